@@ -1,0 +1,37 @@
+cmake_minimum_required(VERSION 3.25)
+project(QuantOpt VERSION 0.1.0 LANGUAGES C CXX)
+
+option(QUANT_OPT_TESTS "Build the tests" ON)
+option(QUANT_OPT_ASSERTIONS "Keep assertions in optimised builds" OFF)
+option(QUANT_OPT_SANITIZERS "Build with ASan and UBSan" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+find_package(MLIR REQUIRED CONFIG)
+if(NOT LLVM_VERSION_MAJOR EQUAL 22)
+  message(FATAL_ERROR "quant-opt needs MLIR 22, found ${LLVM_PACKAGE_VERSION}")
+endif()
+find_package(fmt REQUIRED CONFIG)
+find_package(FlatBuffers REQUIRED CONFIG NAMES FlatBuffers Flatbuffers flatbuffers)
+
+list(APPEND CMAKE_MODULE_PATH
+  ${MLIR_CMAKE_DIR} ${LLVM_CMAKE_DIR} ${PROJECT_SOURCE_DIR}/cmake)
+include(TableGen)
+include(AddLLVM)
+include(AddMLIR)
+include(AddQuantOpt)
+
+add_subdirectory(include/quant-opt)
+add_subdirectory(lib)
+add_subdirectory(tools)
+if(QUANT_OPT_TESTS)
+  add_subdirectory(test)
+endif()

@@ -1,0 +1,50 @@
+# Compile settings, and the functions that declare our libraries and tools.
+
+# Generated code counts as system code, so that warnings and lint skip it.
+include_directories(SYSTEM
+  ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS} ${PROJECT_BINARY_DIR}/include)
+include_directories(${PROJECT_SOURCE_DIR}/include)
+
+# Scales are derived in float32 step by step: a fused multiply-add in the
+# compiler itself would change the bytes that models give.
+add_compile_options(-Wall -Wextra -Wno-unused-parameter
+  -Wno-missing-field-initializers -ffp-contract=off
+  $<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions>)
+if(QUANT_OPT_ASSERTIONS)
+  add_compile_options(-UNDEBUG)
+endif()
+if(QUANT_OPT_SANITIZERS)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+# Parsing MLIR's headers is most of the time that a source file takes.
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/Precompiled.cpp CONTENT "")
+add_library(QuantOptPrecompiled OBJECT ${PROJECT_BINARY_DIR}/Precompiled.cpp)
+target_precompile_headers(QuantOptPrecompiled PRIVATE
+  <mlir/Dialect/Arith/IR/Arith.h>
+  <mlir/Dialect/Func/IR/FuncOps.h>
+  <mlir/Dialect/MemRef/IR/MemRef.h>
+  <mlir/Dialect/Quant/IR/QuantTypes.h>
+  <mlir/Dialect/SCF/IR/SCF.h>
+  <mlir/Dialect/Vector/IR/VectorOps.h>
+  <mlir/IR/Matchers.h>
+  <mlir/Pass/Pass.h>
+  <mlir/Pass/PassManager.h>)
+
+# add_quant_opt_library(NAME SOURCES... [LINK_LIBS ...]) declares QuantOptNAME,
+# also known as QuantOpt::NAME. It links the shared MLIR and LLVM libraries.
+function(add_quant_opt_library name)
+  cmake_parse_arguments(ARG "" "" "LINK_LIBS" ${ARGN})
+  set(target QuantOpt${name})
+  add_library(${target} STATIC ${ARG_UNPARSED_ARGUMENTS})
+  add_library(QuantOpt::${name} ALIAS ${target})
+  add_dependencies(${target} QuantOptIncGen)
+  target_link_libraries(${target} PUBLIC ${ARG_LINK_LIBS} MLIR LLVM)
+  target_precompile_headers(${target} REUSE_FROM QuantOptPrecompiled)
+endfunction()
+
+function(add_quant_opt_tool name)
+  add_executable(${name} ${name}.cpp)
+  target_link_libraries(${name} PRIVATE QuantOptToolSupport)
+endfunction()

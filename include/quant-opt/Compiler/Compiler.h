@@ -1,0 +1,195 @@
+//===- Compiler.h - Load, compile and run models ----------------*- C++ -*-===//
+//
+// The library behind the tools. It needs no MLIR headers, never prints or
+// exits, and reads no global options.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef QUANT_OPT_COMPILER_COMPILER_H
+#define QUANT_OPT_COMPILER_COMPILER_H
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+namespace mlir {
+class PassManager;
+} // namespace mlir
+
+namespace quantopt {
+
+/// One message for each thing that is wrong, naming the file and the node.
+struct Error {
+  std::vector<std::string> messages;
+};
+
+/// A value, or why there is none.
+template <typename T>
+class [[nodiscard]] Result {
+public:
+  Result(T value) : state(std::move(value)) {}
+  Result(Error error) : state(std::move(error)) {}
+
+  explicit operator bool() const { return std::holds_alternative<T>(state); }
+  T &operator*() { return std::get<T>(state); }
+  const T &operator*() const { return std::get<T>(state); }
+  T *operator->() { return &**this; }
+  const T *operator->() const { return &**this; }
+  const Error &error() const { return std::get<Error>(state); }
+
+private:
+  std::variant<T, Error> state;
+};
+
+/// How elements lie in memory. Quantized values are their stored integers, and
+/// a boolean is a byte.
+enum class ElementType : uint8_t {
+  Bool,
+  I8,
+  U8,
+  I16,
+  U16,
+  I32,
+  U32,
+  I64,
+  U64,
+  F32
+};
+
+size_t getElementSize(ElementType type);
+
+/// "2x?x3xi8", as MLIR writes tensor types.
+std::string formatType(std::span<const int64_t> shape, ElementType type);
+
+/// An input or an output of a model.
+struct TensorInfo {
+  static constexpr int64_t openDimension = -1;
+
+  std::string name;
+  /// Another name that is accepted for it, or empty.
+  std::string alias;
+  ElementType type = ElementType::F32;
+  /// False if even the number of dimensions is open.
+  bool hasRank = true;
+  std::vector<int64_t> shape;
+  /// Empty unless it is quantized; more than one if it is so along an axis.
+  std::vector<float> scales;
+  std::vector<int32_t> zeroPoints;
+
+  /// The shape must not be open, as it never is in a compiled model.
+  size_t getByteSize() const;
+};
+
+struct InputShape {
+  /// If empty, the next input that no other shape names.
+  std::string name;
+  std::vector<int64_t> shape;
+};
+
+enum class Fold : uint8_t {
+  None,
+  /// Only rewrites that keep every bit of every output.
+  Exact,
+};
+
+enum class Kernels : uint8_t { Vector, Loops };
+
+struct CompileOptions {
+  /// The prefix of the C functions; an identifier.
+  std::string name = "model";
+  /// Fixes open input shapes. The others take their default, if they have one.
+  std::vector<InputShape> shapes;
+  Fold fold = Fold::Exact;
+  Kernels kernels = Kernels::Vector;
+  /// An LLVM CPU name, or "native".
+  std::string cpu = "native";
+  /// A list such as "+avxvnni,-fma".
+  std::string features;
+  /// Sees each pass manager before it runs, to add printing or timing.
+  std::function<void(mlir::PassManager &)> instrument;
+};
+
+/// A point on the way to machine code.
+enum class Stage : uint8_t {
+  /// The graph as it was read, with its locations. Open shapes stay open.
+  Imported,
+  /// A table of the inputs and outputs.
+  Info,
+  /// The optimised graph.
+  Graph,
+  /// The lowered MLIR: loops or vector kernels.
+  Lowered,
+  LLVM,
+  Assembly,
+};
+
+/// A compiled model, loaded into this process.
+class Executable {
+public:
+  static constexpr size_t workspaceAlignment = 64;
+
+  /// Calls `NAME_run`. Several threads may, each with its own workspace.
+  [[nodiscard]] std::optional<Error>
+  run(const void *const *inputs, void *const *outputs, void *workspace) const;
+
+private:
+  friend struct CompiledModel;
+  struct Impl;
+  std::shared_ptr<const Impl> impl;
+};
+
+struct CompiledModel {
+  /// Links `object` into a shared library, by running `ld.lld`.
+  Result<std::string> linkSharedLibrary() const;
+  /// Loads `object`. Fails if this CPU lacks an instruction that it may use.
+  Result<Executable> load() const;
+
+  std::string name, cpu, features;
+  std::vector<TensorInfo> inputs, outputs;
+  size_t workspaceSize = 0;
+  /// Position-independent code with no dependencies but libc.
+  std::string object;
+  /// The C header that declares `object`'s functions.
+  std::string header;
+};
+
+/// A `.tflite` model, or a `qgraph` function in MLIR text or bytecode.
+class Model {
+public:
+  /// "-" is standard input. `entry` picks a function from MLIR: by default
+  /// `main`, or the only one.
+  static Result<Model> load(const std::string &path,
+                            const std::string &entry = "");
+  /// `fileName` appears in errors, and tells MLIR text by its extension.
+  static Result<Model> parse(std::string_view bytes,
+                             const std::string &fileName,
+                             const std::string &entry = "");
+
+  const std::vector<TensorInfo> &getInputs() const;
+  const std::vector<TensorInfo> &getOutputs() const;
+
+  /// The index of the input that each name stands for. An empty name takes the
+  /// next input that no other names.
+  Result<std::vector<size_t>>
+  findInputs(std::span<const std::string> names) const;
+
+  Result<std::string> print(Stage stage,
+                            const CompileOptions &options = {}) const;
+  Result<CompiledModel> compile(const CompileOptions &options = {}) const;
+
+  struct Impl;
+
+private:
+  std::shared_ptr<Impl> impl;
+};
+
+} // namespace quantopt
+
+#endif // QUANT_OPT_COMPILER_COMPILER_H

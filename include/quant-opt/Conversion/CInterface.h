@@ -1,0 +1,30 @@
+//===- CInterface.h - What NAME_run returns ---------------------*- C++ -*-===//
+
+#ifndef QUANT_OPT_CONVERSION_CINTERFACE_H
+#define QUANT_OPT_CONVERSION_CINTERFACE_H
+
+#include "llvm/ADT/StringRef.h"
+
+#include <array>
+
+namespace mlir::qgraph {
+
+/// Programs rely on these values: add new ones at the end.
+enum class RunStatus : uint8_t { Ok, BadWorkspace };
+
+struct RunStatusInfo {
+  /// The header defines `NAME_<macro>`.
+  llvm::StringLiteral macro;
+  /// What `NAME_error_text` returns.
+  llvm::StringLiteral text;
+};
+
+/// Indexed by `RunStatus`.
+constexpr std::array<RunStatusInfo, 2> runStatuses = {{
+    {"OK", "no error"},
+    {"ERROR_WORKSPACE", "the workspace is null or not aligned to 64 bytes"},
+}};
+
+} // namespace mlir::qgraph
+
+#endif // QUANT_OPT_CONVERSION_CINTERFACE_H

@@ -1,0 +1,32 @@
+//===- FixedPoint.h - Compile-time fixed point ------------------*- C++ -*-===//
+
+#ifndef QUANT_OPT_CONVERSION_FIXEDPOINT_H
+#define QUANT_OPT_CONVERSION_FIXEDPOINT_H
+
+#include <array>
+#include <cstdint>
+
+namespace mlir::qgraph {
+
+/// The real number `mantissa * 2^(exponent - 31)`, with the exponent in
+/// [-31, 31] and the mantissa not negative.
+struct Multiplier {
+  int32_t mantissa = 0;
+  int32_t exponent = 0;
+  bool operator==(const Multiplier &) const = default;
+};
+
+/// The nearest multiplier. A ratio below 2^-32 gives zero, and so does one of
+/// 2^31 or more, whose left shift would push every bit out of an int32.
+Multiplier splitRatio(double ratio);
+
+/// `multiplier / count`, truncated, as the mean takes it.
+Multiplier divideMultiplier(Multiplier multiplier, int64_t count);
+
+/// Entry `d` is `exp(-d * step)` with 31 fraction bits, as the fixed-point
+/// softmax approximates it.
+std::array<int32_t, 256> getSoftmaxExponentials(double step);
+
+} // namespace mlir::qgraph
+
+#endif // QUANT_OPT_CONVERSION_FIXEDPOINT_H

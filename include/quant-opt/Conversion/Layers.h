@@ -1,0 +1,75 @@
+//===- Layers.h - From a graph to calls of layers ---------------*- C++ -*-===//
+//
+// Both lowerings turn each op into a `Layer`. What lies between layers, the
+// buffers, the constants and the calls, is the same for both.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef QUANT_OPT_CONVERSION_LAYERS_H
+#define QUANT_OPT_CONVERSION_LAYERS_H
+
+#include "mlir/IR/Builders.h"
+#include "mlir/IR/BuiltinOps.h"
+
+#include <functional>
+
+namespace mlir::qgraph {
+
+/// Workspace buffers and constant tables start at multiples of this.
+constexpr int64_t bufferAlignment = 64;
+constexpr int64_t maxWorkspaceBytes = int64_t{1} << 34;
+
+/// Attributes of a lowered graph's function, which takes its inputs, then its
+/// outputs, then the workspace.
+constexpr StringLiteral numInputsAttrName = "qgraph.num_inputs";
+constexpr StringLiteral workspaceSizeAttrName = "qgraph.workspace_size";
+
+using Bytes = SmallVector<char, 0>;
+
+template <typename T>
+void appendBytes(Bytes &bytes, ArrayRef<T> values) {
+  const char *begin = reinterpret_cast<const char *>(values.data());
+  bytes.append(begin, begin + values.size() * sizeof(T));
+}
+
+template <typename T>
+Bytes toBytes(ArrayRef<T> values) {
+  Bytes bytes;
+  appendBytes(bytes, values);
+  return bytes;
+}
+
+/// The arguments of a layer's function, each a `memref<Nxi8>`. The output and
+/// the scratch overlap nothing, and may hold anything on entry.
+struct LayerBuffers {
+  ValueRange inputs;
+  ValueRange tables;
+  Value output;
+  /// Null if the layer asked for none.
+  Value scratch;
+};
+
+/// How one op is computed.
+struct Layer {
+  /// Names the function: "conv2d_loops", "depthwise_avx2".
+  std::string kernel;
+  /// The tensors that the code reads.
+  SmallVector<Value> inputs;
+  /// Data worked out at compile time. Passing it as arguments lets layers of
+  /// the same shape share their code.
+  SmallVector<Bytes, 1> tables;
+  int64_t scratchBytes = 0;
+  std::function<void(ImplicitLocOpBuilder &, const LayerBuffers &)> emit;
+};
+
+/// Plain linalg loops for any op that is neither a constant nor a view.
+Layer getLoopsLayer(Operation *op);
+
+/// Lowers every graph in `module`. `getLayer` is asked about ops with static
+/// shapes and a result that is not empty.
+LogicalResult lowerGraphs(ModuleOp module,
+                          function_ref<Layer(Operation *)> getLayer);
+
+} // namespace mlir::qgraph
+
+#endif // QUANT_OPT_CONVERSION_LAYERS_H

@@ -1,0 +1,68 @@
+//===- ElementTypes.h - Storage and scales ----------------------*- C++ -*-===//
+
+#ifndef QUANT_OPT_DIALECT_ELEMENTTYPES_H
+#define QUANT_OPT_DIALECT_ELEMENTTYPES_H
+
+#include "mlir/Dialect/Quant/IR/QuantTypes.h"
+#include "mlir/IR/BuiltinAttributes.h"
+#include "mlir/IR/Value.h"
+
+namespace mlir::qgraph {
+
+bool isPerTensor8Bit(Type element);
+bool isPerAxis8Bit(Type element);
+/// f32, i1, or an integer of 8 to 64 bits that is signless or unsigned.
+bool isPlainElement(Type element);
+/// Any of the three kinds above.
+bool isSupportedElement(Type element);
+bool isQuantized(Value tensor);
+
+/// The builtin type that holds an element: `ui8` for a `u8` quantized type.
+Type getStorageType(Type element);
+/// The bytes that an element takes in memory. An `i1` takes one.
+int64_t getElementBytes(Type element);
+/// The bytes of a statically shaped tensor.
+int64_t getTensorBytes(Type tensor);
+
+/// An inclusive range of stored values.
+struct StoredRange {
+  int32_t min, max;
+  bool operator==(const StoredRange &) const = default;
+};
+
+/// What the stored integers of a tensor, or of one of its channels, mean.
+struct Quantization {
+  float scale;
+  int32_t zeroPoint;
+  StoredRange range;
+  bool isSigned;
+
+  /// Every value that the storage can hold; `range` may be narrower.
+  StoredRange getStorageRange() const {
+    return isSigned ? StoredRange{-128, 127} : StoredRange{0, 255};
+  }
+
+  /// The stored value for `steps` scales above zero: ties go away from zero,
+  /// and the result saturates.
+  int32_t storeSteps(float steps) const;
+};
+
+/// `type` is a quantized type or a tensor of one. A per-tensor type ignores
+/// `channel`.
+Quantization getQuantization(Type type, int64_t channel = 0);
+
+/// One entry for a per-tensor type, one for each channel of a per-axis type.
+SmallVector<Quantization> getChannelQuantizations(Type type);
+
+/// The range of a quantized result, narrowed by its op's `clamp` if not null.
+StoredRange getClampedRange(Type type, ArrayAttr clamp);
+
+/// A constant's elements as they lie in memory, splats expanded.
+SmallVector<char, 0> getConstantBytes(DenseElementsAttr constant);
+
+/// The inverse of `getConstantBytes`. `type` may have quantized elements.
+DenseElementsAttr getConstantFromBytes(ShapedType type, ArrayRef<char> bytes);
+
+} // namespace mlir::qgraph
+
+#endif // QUANT_OPT_DIALECT_ELEMENTTYPES_H

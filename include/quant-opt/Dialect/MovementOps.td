@@ -1,0 +1,85 @@
+//===- MovementOps.td - Ops that copy elements -------------*- tablegen -*-===//
+
+#ifndef QUANT_OPT_DIALECT_MOVEMENTOPS_TD
+#define QUANT_OPT_DIALECT_MOVEMENTOPS_TD
+
+include "quant-opt/Dialect/QGraphBase.td"
+
+def QGraph_PadOp : QGraph_Op<"pad", [QGraph_KeepsElementType]> {
+  let summary = "Adds cells before and after each axis";
+  let description = [{
+    The paddings are `[rank, 2]` and not negative. New cells hold the one
+    element of `value`, or else real zero, which is the zero point.
+
+    ```mlir
+    %y = qgraph.pad %x, %paddings : (tensor<2x3x!q>, tensor<2x2xi32>) -> tensor<4x3x!q>
+    ```
+  }];
+  let arguments = (ins QGraph_MovableTensor:$input, QGraph_Indices:$paddings,
+                       Optional<QGraph_MovableTensor>:$value);
+  let results = (outs QGraph_MovableTensor:$output);
+  let assemblyFormat = "$input `,` $paddings (`,` $value^)?" # signature;
+  let extraClassDeclaration = [{
+    /// The cells added before each axis. The paddings must be constant.
+    Dims getPaddingBefore();
+  }];
+  let hasVerifier = 1;
+  let hasFolder = 1;
+}
+
+def QGraph_StridedSliceOp
+    : QGraph_Op<"strided_slice", [QGraph_KeepsElementType]> {
+  let summary = "A NumPy slice";
+  let description = [{
+    Entry `i` of the index vectors is the subscript `begin:end:stride`, unless
+    bit `i` of a mask says otherwise: `begin_mask` and `end_mask` leave that
+    bound open, `ellipsis_mask` makes it `...`, `new_axis_mask` inserts an axis,
+    and `shrink_mask` takes the element at `begin` and drops the axis.
+
+    ```mlir
+    %y = qgraph.strided_slice %x, %begin, %end, %strides shrink_mask 1
+        : (tensor<4xi32>, tensor<1xi32>, tensor<1xi32>, tensor<1xi32>) -> tensor<i32>
+    ```
+  }];
+  let arguments = (ins QGraph_MovableTensor:$input, QGraph_Indices:$begin,
+                       QGraph_Indices:$end, QGraph_Indices:$strides,
+                       DefaultValuedAttr<I32Attr, "0">:$begin_mask,
+                       DefaultValuedAttr<I32Attr, "0">:$end_mask,
+                       DefaultValuedAttr<I32Attr, "0">:$ellipsis_mask,
+                       DefaultValuedAttr<I32Attr, "0">:$new_axis_mask,
+                       DefaultValuedAttr<I32Attr, "0">:$shrink_mask);
+  let results = (outs QGraph_MovableTensor:$output);
+  let assemblyFormat = [{
+    $input `,` $begin `,` $end `,` $strides
+    oilist(`begin_mask` $begin_mask | `end_mask` $end_mask
+         | `ellipsis_mask` $ellipsis_mask | `new_axis_mask` $new_axis_mask
+         | `shrink_mask` $shrink_mask)
+  }] # signature;
+  let extraClassDeclaration = [{
+    /// What is read along each input axis. The input's shape must be static
+    /// and the index vectors constant.
+    SmallVector<SliceAxis> getSliceAxes();
+  }];
+  let hasFolder = 1;
+}
+
+def QGraph_PackOp : QGraph_Op<"pack", [SameOperandsAndResultElementType]> {
+  let summary = "Stacks tensors of one shape along a new axis";
+  let description = [{
+    The axis counts in the result, from its end if negative.
+
+    ```mlir
+    %y = qgraph.pack %a, %b axis 0 : (tensor<i32>, tensor<i32>) -> tensor<2xi32>
+    ```
+  }];
+  let arguments = (ins Variadic<QGraph_MovableTensor>:$inputs, SI64Attr:$axis);
+  let results = (outs QGraph_MovableTensor:$output);
+  let assemblyFormat = "$inputs `axis` $axis" # signature;
+  let extraClassDeclaration = [{
+    /// The axis, counted from the front. The result must be ranked.
+    int64_t getResultAxis();
+  }];
+  let hasFolder = 1;
+}
+
+#endif // QUANT_OPT_DIALECT_MOVEMENTOPS_TD

@@ -1,0 +1,13 @@
+//===- QGraphOps.td - Every op family ----------------------*- tablegen -*-===//
+
+#ifndef QUANT_OPT_DIALECT_QGRAPHOPS_TD
+#define QUANT_OPT_DIALECT_QGRAPHOPS_TD
+
+include "quant-opt/Dialect/CastOps.td"
+include "quant-opt/Dialect/ConvolutionOps.td"
+include "quant-opt/Dialect/ElementwiseOps.td"
+include "quant-opt/Dialect/MovementOps.td"
+include "quant-opt/Dialect/ReductionOps.td"
+include "quant-opt/Dialect/ShapeOps.td"
+
+#endif // QUANT_OPT_DIALECT_QGRAPHOPS_TD

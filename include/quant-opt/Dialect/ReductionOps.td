@@ -1,0 +1,91 @@
+//===- ReductionOps.td - Pools, mean and softmax -----------*- tablegen -*-===//
+
+#ifndef QUANT_OPT_DIALECT_REDUCTIONOPS_TD
+#define QUANT_OPT_DIALECT_REDUCTIONOPS_TD
+
+include "quant-opt/Dialect/QGraphBase.td"
+
+class QGraph_PoolOp<string mnemonic>
+    : QGraph_Op<mnemonic, [QGraph_KeepsElementType]> {
+  let arguments = (ins QGraph_Activation:$input, QGraph_PositivePair:$window,
+                       OptionalAttr<QGraph_PositivePair>:$strides,
+                       OptionalAttr<QGraph_Padding>:$padding,
+                       UnitAttr:$same_padding, OptionalAttr<ArrayAttr>:$clamp);
+  let results = (outs QGraph_Activation:$output);
+  let assemblyFormat = "$input `window` $window oilist(" # windowClauses # "|" #
+      clampClause # ")" # signature;
+  let extraClassDeclaration = [{
+    /// The window with its padding worked out. Shapes must be static.
+    Window getResolvedWindow();
+  }];
+  let hasVerifier = 1;
+  let hasCanonicalizeMethod = 1;
+}
+
+def QGraph_MaxPoolOp : QGraph_PoolOp<"max_pool"> {
+  let summary = "Largest value in each window of an NHWC image";
+  let description = [{
+    Compares stored values, so nothing is rounded. Padding takes no part.
+
+    ```mlir
+    %y = qgraph.max_pool %x window [2, 2] strides [2, 2]
+        : (tensor<1x8x8x4x!q>) -> tensor<1x4x4x4x!q>
+    ```
+  }];
+}
+
+def QGraph_AveragePoolOp : QGraph_PoolOp<"average_pool"> {
+  let summary = "Average of each window of an NHWC image";
+  let description = [{
+    Divides the sum of the stored values by the number of taps inside the
+    image. Ties go away from the stored zero, not from the zero point.
+
+    ```mlir
+    %y = qgraph.average_pool %x window [3, 3] same_padding
+        : (tensor<1x8x8x4x!q>) -> tensor<1x8x8x4x!q>
+    ```
+  }];
+}
+
+def QGraph_MeanOp : QGraph_Op<"mean"> {
+  let summary = "Average over some axes";
+  let description = [{
+    Axes may be negative or repeated; `keep_dims` leaves them with size 1. A
+    quantized result is `rescale(sum(x - zx), sx / sy) + zy`, with the division
+    by the count folded into the ratio's mantissa and truncated.
+
+    ```mlir
+    %y = qgraph.mean %x, %axes rescale <two_step, f64>
+        : (tensor<1x7x7x32x!q>, tensor<2xi32>) -> tensor<1x32x!r>
+    ```
+  }];
+  let arguments = (ins QGraph_Activation:$input, QGraph_Indices:$axes,
+                       UnitAttr:$keep_dims,
+                       OptionalAttr<QGraph_RescaleAttr>:$rescale);
+  let results = (outs QGraph_Activation:$output);
+  let assemblyFormat = "$input `,` $axes oilist(`keep_dims` $keep_dims |" #
+      rescaleClause # ")" # signature;
+  let extraClassDeclaration = [{
+    /// A bit for each input axis. The axes must be constant.
+    llvm::SmallBitVector getReducedAxes();
+  }];
+  let hasVerifier = 1;
+}
+
+def QGraph_SoftmaxOp : QGraph_Op<"softmax"> {
+  let summary = "Softmax of `beta * x` along the last axis";
+  let description = [{
+    The quantized form works in fixed point throughout. Its result has scale
+    1/256 and the type's least value as zero point.
+
+    ```mlir
+    %y = qgraph.softmax %x beta 1.0 : (tensor<1x10x!q>) -> tensor<1x10x!p>
+    ```
+  }];
+  let arguments = (ins QGraph_Activation:$input, F32Attr:$beta);
+  let results = (outs QGraph_Activation:$output);
+  let assemblyFormat = "$input `beta` $beta" # signature;
+  let hasVerifier = 1;
+}
+
+#endif // QUANT_OPT_DIALECT_REDUCTIONOPS_TD

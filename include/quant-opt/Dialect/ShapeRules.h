@@ -1,0 +1,121 @@
+//===- ShapeRules.h - What shape rules share --------------------*- C++ -*-===//
+//
+// Each op states its shape rule once, as `inferShape`. This is the vocabulary
+// of those rules, and the ways to apply one.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef QUANT_OPT_DIALECT_SHAPERULES_H
+#define QUANT_OPT_DIALECT_SHAPERULES_H
+
+#include "mlir/IR/Builders.h"
+#include "mlir/Interfaces/InferTypeOpInterface.h"
+#include "quant-opt/Dialect/Geometry.h"
+#include "llvm/ADT/SmallBitVector.h"
+
+namespace mlir::qgraph {
+
+/// Under these limits no arithmetic on sizes overflows 64 bits.
+constexpr int64_t maxRank = 16;
+constexpr int64_t maxElements = (int64_t{1} << 31) - 1;
+
+using Dims = SmallVector<int64_t, 4>;
+using Shape = ShapedTypeComponents;
+using EmitErrorFn = function_ref<InFlightDiagnostic()>;
+
+/// "[1, ?, 3]", for messages.
+std::string formatDims(ArrayRef<int64_t> dims);
+
+LogicalResult verifyRank(int64_t rank, EmitErrorFn emitError);
+LogicalResult verifyWithinLimits(ArrayRef<int64_t> dims, EmitErrorFn emitError);
+
+/// Checks the size limits, and that scales and zero points are usable.
+LogicalResult verifyTensorType(TensorType type, EmitErrorFn emitError);
+
+Shape getShapeOf(Value tensor);
+
+/// The dimensions of an operand that must have `rank`; unknown ones if it is
+/// unranked. `role` names it in the error.
+FailureOr<Dims> getDimsOfRank(Value tensor, int64_t rank, StringRef role,
+                              EmitErrorFn emitError);
+
+/// The better known of two sizes, or failure if they differ.
+FailureOr<int64_t> mergeDim(int64_t a, int64_t b);
+FailureOr<Shape> mergeShapes(const Shape &a, const Shape &b);
+
+/// `axis` counted from the front.
+FailureOr<int64_t> normalizeAxis(int64_t axis, int64_t rank,
+                                 EmitErrorFn emitError);
+
+/// A bit for each of `axes`, which may be negative or repeated.
+FailureOr<llvm::SmallBitVector> getAxisSet(ArrayRef<int64_t> axes, int64_t rank,
+                                           EmitErrorFn emitError);
+
+/// Checks that an operand holds one element, at whatever rank.
+LogicalResult verifyOneElement(Value tensor, StringRef role,
+                               EmitErrorFn emitError);
+
+/// The elements of an integer tensor, if it is a constant.
+std::optional<Dims> getConstantInts(Value tensor);
+
+/// The attributes that place a window; empty arrays mean the defaults.
+struct WindowAttributes {
+  ArrayRef<int64_t> strides, dilations, padding;
+  bool samePadding;
+};
+
+/// The window of `taps` over an NHWC image. An axis with an unknown size is
+/// left without padding.
+Window resolveWindow(ArrayRef<int64_t> image, ArrayRef<int64_t> taps,
+                     const WindowAttributes &attributes);
+
+/// The NHWC result of sliding a window over `image`.
+FailureOr<Shape> inferWindowShape(ArrayRef<int64_t> image,
+                                  ArrayRef<int64_t> taps, int64_t channels,
+                                  const WindowAttributes &attributes,
+                                  EmitErrorFn emitError);
+
+/// Merges what the op's shape rule infers into its result types.
+LogicalResult refineResultTypes(InferShapedTypeOpInterface op);
+
+namespace detail {
+LogicalResult verifyShapeRule(Operation *op);
+FailureOr<Value> verifyAndRefineOrErase(Operation *op);
+} // namespace detail
+
+/// Builds an op whose result has `elementType` and the shape that its rule
+/// gives. If the op is invalid, reports why and leaves nothing behind.
+template <typename OpT, typename... Args>
+FailureOr<Value> createInferred(ImplicitLocOpBuilder &b, Type elementType,
+                                Args &&...args) {
+  return detail::verifyAndRefineOrErase(OpT::create(
+      b, UnrankedTensorType::get(elementType), std::forward<Args>(args)...));
+}
+
+/// Answers `InferShapedTypeOpInterface` with the op's `inferShape`.
+template <typename OpT>
+LogicalResult applyShapeRule(std::optional<Location> location,
+                             typename OpT::Adaptor adaptor,
+                             SmallVectorImpl<Shape> &shapes) {
+  FailureOr<Shape> shape = OpT::inferShape(adaptor, [&]() {
+    if (!location)
+      return InFlightDiagnostic();
+    return emitError(*location) << "'" << OpT::getOperationName() << "' op ";
+  });
+  if (failed(shape))
+    return failure();
+  shapes.push_back(*shape);
+  return success();
+}
+
+/// Verifies that an op's declared result agrees with its shape rule.
+template <typename ConcreteType>
+struct HasShapeRule : OpTrait::TraitBase<ConcreteType, HasShapeRule> {
+  static LogicalResult verifyTrait(Operation *op) {
+    return detail::verifyShapeRule(op);
+  }
+};
+
+} // namespace mlir::qgraph
+
+#endif // QUANT_OPT_DIALECT_SHAPERULES_H

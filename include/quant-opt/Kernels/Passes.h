@@ -1,0 +1,17 @@
+//===- Passes.h - Lowering to vector kernels --------------------*- C++ -*-===//
+
+#ifndef QUANT_OPT_KERNELS_PASSES_H
+#define QUANT_OPT_KERNELS_PASSES_H
+
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/Pass/Pass.h"
+
+namespace mlir::qgraph {
+
+#define GEN_PASS_DECL
+#define GEN_PASS_REGISTRATION
+#include "quant-opt/Kernels/Passes.h.inc"
+
+} // namespace mlir::qgraph
+
+#endif // QUANT_OPT_KERNELS_PASSES_H

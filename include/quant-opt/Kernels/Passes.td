@@ -1,0 +1,31 @@
+//===- Passes.td - Lowering to vector kernels --------------*- tablegen -*-===//
+
+#ifndef QUANT_OPT_KERNELS_PASSES_TD
+#define QUANT_OPT_KERNELS_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def LowerToVectorPass : Pass<"lower-to-vector", "::mlir::ModuleOp"> {
+  let summary = "Lower graphs to vector kernels generated for one CPU";
+  let description = [{
+    Like `--lower-to-loops`, but each hot layer becomes a kernel specialised for
+    its shapes, with its weights packed at compile time. The other layers become
+    loops. The result gives the same bytes on every CPU.
+  }];
+  let options = [
+    Option<"triple", "triple", "std::string", [{"x86_64-unknown-linux-gnu"}],
+           "The target triple">,
+    Option<"cpu", "cpu", "std::string", [{"x86-64"}],
+           "The CPU, as LLVM names it">,
+    Option<"features", "features", "std::string", [{""}],
+           "Features to add or remove, such as +avxvnni">
+  ];
+  let dependentDialects = [
+    "::mlir::LLVM::LLVMDialect", "::mlir::arith::ArithDialect",
+    "::mlir::linalg::LinalgDialect", "::mlir::math::MathDialect",
+    "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect",
+    "::mlir::vector::VectorDialect"
+  ];
+}
+
+#endif // QUANT_OPT_KERNELS_PASSES_TD

@@ -1,0 +1,101 @@
+//===- Plans.h - How a weighted sum is tiled --------------------*- C++ -*-===//
+//
+// A plan is plain data, chosen from shapes and a cost model. The emitters only
+// follow it.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef QUANT_OPT_KERNELS_PLANS_H
+#define QUANT_OPT_KERNELS_PLANS_H
+
+#include "quant-opt/Dialect/Geometry.h"
+#include "quant-opt/Kernels/Target.h"
+
+namespace mlir::qgraph {
+
+/// The operands of a dot-product step, which fill a 32-bit lane.
+enum class DotKind : uint8_t {
+  /// Two i16 inputs and two i16 weights.
+  Words,
+  /// Four u8 inputs and four i8 weights.
+  Bytes,
+};
+
+constexpr int64_t getDotDepth(DotKind dot) {
+  return dot == DotKind::Words ? 2 : 4;
+}
+
+/// `weightsFitBytes` says that the weights, less their zero point, are all i8.
+DotKind chooseDot(const Target &target, bool weightsFitBytes);
+
+/// The accumulators: output pixels by registers of output channels. A tile that
+/// would pass an edge moves back and overlaps the one before, so none is cut.
+struct Tile {
+  int64_t pixels = 1;
+  int64_t vectors = 1;
+};
+
+/// A convolution copies a band of input rows to scratch, padded and converted
+/// for the dot product, then computes the band's output tile by tile.
+struct ConvPlan {
+  /// A pointwise convolution is recast as one image, a pixel wide.
+  ConvShape shape;
+  DotKind dot;
+  Tile tile;
+  /// Output rows in a band.
+  int64_t bandRows = 1;
+  /// Only every so many input rows are read, and staged.
+  int64_t rowStep = 1;
+  /// The taps of a filter row that lie side by side in the input.
+  int64_t runTaps = 1;
+  /// Word weights are stored as bytes and widened on each use.
+  bool narrowWeights = false;
+  /// Each pixel tile meets all the weights before the next does.
+  bool pixelsOuter = true;
+
+  int64_t getInputBytes() const { return 4 / getDotDepth(dot); }
+  int64_t getRunsPerRow() const { return shape.window.x.taps / runTaps; }
+  int64_t getRunSteps() const;
+  /// The dot-product steps of one tile.
+  int64_t getSteps() const;
+  int64_t getStagedRows() const;
+  int64_t getStagedRowBytes() const;
+  int64_t getScratchBytes() const;
+};
+
+ConvPlan planConvolution(const ConvShape &shape, bool weightsFitBytes,
+                         const Target &target);
+
+/// A depthwise convolution keeps a ring of staged rows. Each lane of one holds
+/// a channel's inputs for a group of taps in a filter column, so that one
+/// dot-product step covers the group.
+struct DepthwisePlan {
+  ConvShape shape;
+  DotKind dot;
+  Tile tile;
+  /// Groups of taps in a filter column.
+  int64_t tapGroups = 1;
+  /// Input rows from one staged row to the next.
+  int64_t rowStep = 1;
+
+  /// Staged rows from one tap group to the next.
+  int64_t getGroupDistance() const;
+  int64_t getRingRows() const;
+  int64_t getStagedRowBytes() const;
+};
+
+/// Whether `shape` has one input and one output in each group, and few enough
+/// taps to unroll.
+bool isDepthwise(const ConvShape &shape);
+
+DepthwisePlan planDepthwise(const ConvShape &shape, bool weightsFitBytes,
+                            const Target &target);
+
+/// Where the `index`th of the spans that cover `total` starts.
+constexpr int64_t getSpanStart(int64_t index, int64_t span, int64_t total) {
+  return std::max<int64_t>(0, std::min(index * span, total - span));
+}
+
+} // namespace mlir::qgraph
+
+#endif // QUANT_OPT_KERNELS_PLANS_H

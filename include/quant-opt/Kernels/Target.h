@@ -1,0 +1,46 @@
+//===- Target.h - What kernels know of a CPU --------------------*- C++ -*-===//
+
+#ifndef QUANT_OPT_KERNELS_TARGET_H
+#define QUANT_OPT_KERNELS_TARGET_H
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/StringRef.h"
+
+namespace llvm {
+class MCSubtargetInfo;
+} // namespace llvm
+
+namespace mlir::qgraph {
+
+/// An instruction set, as its sizes and the LLVM intrinsics of a few steps. The
+/// portable target has no intrinsics, and spells each step in the vector
+/// dialect.
+struct Target {
+  llvm::StringRef name;
+  llvm::StringRef requiredFeatures;
+  /// The 32-bit lanes in a register.
+  int64_t lanes;
+  int64_t registers;
+
+  /// Adds four u8 x i8 products to each lane of an accumulator.
+  llvm::StringRef dotBytes;
+  /// Sums two i16 x i16 products in each lane.
+  llvm::StringRef dotWords;
+  /// Whether `dotWords` takes an accumulator.
+  bool dotWordsAccumulates = false;
+
+  /// These work within each 128 bits: two registers narrowed into one with
+  /// saturation, and a 16-entry table lookup.
+  llvm::StringRef packWords, packSignedBytes, packUnsignedBytes, shuffleBytes;
+
+  int64_t registerBytes() const { return 4 * lanes; }
+};
+
+/// From best to portable.
+llvm::ArrayRef<Target> getTargets();
+
+const Target &selectTarget(const llvm::MCSubtargetInfo &subtarget);
+
+} // namespace mlir::qgraph
+
+#endif // QUANT_OPT_KERNELS_TARGET_H

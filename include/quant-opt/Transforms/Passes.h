@@ -1,0 +1,17 @@
+//===- Passes.h - Passes on graphs ------------------------------*- C++ -*-===//
+
+#ifndef QUANT_OPT_TRANSFORMS_PASSES_H
+#define QUANT_OPT_TRANSFORMS_PASSES_H
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Pass/Pass.h"
+
+namespace mlir::qgraph {
+
+#define GEN_PASS_DECL
+#define GEN_PASS_REGISTRATION
+#include "quant-opt/Transforms/Passes.h.inc"
+
+} // namespace mlir::qgraph
+
+#endif // QUANT_OPT_TRANSFORMS_PASSES_H

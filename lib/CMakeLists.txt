@@ -1,0 +1,6 @@
+add_subdirectory(Dialect)
+add_subdirectory(Import)
+add_subdirectory(Transforms)
+add_subdirectory(Conversion)
+add_subdirectory(Kernels)
+add_subdirectory(Compiler)

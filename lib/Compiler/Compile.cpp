@@ -1,0 +1,179 @@
+//===- Compile.cpp - From a model to any stage ----------------------------===//
+
+#include "Internal.h"
+
+#include "quant-opt/Compiler/Pipelines.h"
+#include "quant-opt/Conversion/Layers.h"
+#include "quant-opt/Kernels/Machine.h"
+#include "quant-opt/Transforms/Passes.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/Module.h"
+#include "llvm/TargetParser/Host.h"
+
+using namespace mlir;
+using namespace quantopt;
+
+namespace {
+/// One trip of a copy of the model through the phases, which run in order.
+class Compilation {
+public:
+  Compilation(Model::Impl &model, const CompileOptions &options)
+      : model(model), options(options), lock(model.mutex),
+        errors(&model.context, model.fileName), module(model.module->clone()) {}
+
+  LogicalResult applyShapes();
+  LogicalResult optimize();
+  LogicalResult lower();
+  LogicalResult translate();
+
+  FailureOr<std::string> print(Stage stage);
+  FailureOr<CompiledModel> compile();
+  Error takeError() { return errors.take(); }
+
+private:
+  LogicalResult runPasses(function_ref<void(OpPassManager &)> build);
+  std::string printModule(bool withLocations);
+
+  Model::Impl &model;
+  const CompileOptions &options;
+  std::scoped_lock<std::mutex> lock;
+  ErrorCollector errors;
+  OwningOpRef<ModuleOp> module;
+  CompiledModel result;
+  std::unique_ptr<llvm::TargetMachine> machine;
+  llvm::LLVMContext llvmContext;
+  std::unique_ptr<llvm::Module> llvmModule;
+};
+} // namespace
+
+LogicalResult
+Compilation::runPasses(function_ref<void(OpPassManager &)> build) {
+  PassManager pm(&model.context);
+  build(pm);
+  if (options.instrument)
+    options.instrument(pm);
+  return pm.run(*module);
+}
+
+std::string Compilation::printModule(bool withLocations) {
+  std::string text;
+  llvm::raw_string_ostream os(text);
+  OpPrintingFlags flags;
+  if (withLocations)
+    flags.enableDebugInfo();
+  module->print(os, flags);
+  return text;
+}
+
+LogicalResult Compilation::applyShapes() {
+  if (options.shapes.empty())
+    return success();
+  if (failed(setInputShapes(getEntry(*module), model.inputs, options.shapes,
+                            /*fixAll=*/false)))
+    return failure();
+  return runPasses(
+      [](OpPassManager &pm) { pm.addPass(qgraph::createInferShapesPass()); });
+}
+
+LogicalResult Compilation::optimize() {
+  if (failed(setInputShapes(getEntry(*module), model.inputs, options.shapes,
+                            /*fixAll=*/true)) ||
+      failed(runPasses([&](OpPassManager &pm) {
+        qgraph::buildOptimizeGraphPipeline(pm, options);
+      })))
+    return failure();
+  return describeSignature(getEntry(*module), result.inputs, result.outputs);
+}
+
+LogicalResult Compilation::lower() {
+  std::string triple = llvm::sys::getProcessTriple();
+  if (llvm::Error error =
+          qgraph::createTargetMachine(triple, options.cpu, options.features)
+              .moveInto(machine))
+    return emitError(module->getLoc(), toString(std::move(error)));
+  // The function's own name is not exported, and must not clash with libc's.
+  std::string entryName = options.name + ".graph";
+  getEntry(*module).setSymName(entryName);
+  getEntry(*module).setPublic();
+  if (failed(runPasses([&](OpPassManager &pm) {
+        qgraph::buildLowerGraphPipeline(pm, options, triple);
+      })))
+    return failure();
+  result.workspaceSize =
+      module->lookupSymbol(entryName)
+          ->getAttrOfType<IntegerAttr>(qgraph::workspaceSizeAttrName)
+          .getInt();
+  return success();
+}
+
+static bool isIdentifier(StringRef name) {
+  return !name.empty() && !llvm::isDigit(name.front()) &&
+         llvm::all_of(name,
+                      [](char c) { return llvm::isAlnum(c) || c == '_'; });
+}
+
+LogicalResult Compilation::translate() {
+  if (!isIdentifier(options.name))
+    return emitError(UnknownLoc::get(&model.context))
+           << "the name '" << options.name << "' is not a C identifier";
+  if (failed(runPasses([&](OpPassManager &pm) {
+        qgraph::buildFinishPipeline(pm, options);
+      })))
+    return failure();
+  llvmModule = translateToLLVM(*module, llvmContext, *machine);
+  return success(llvmModule != nullptr);
+}
+
+FailureOr<std::string> Compilation::print(Stage stage) {
+  if (stage == Stage::Imported) {
+    if (failed(applyShapes()))
+      return failure();
+    return printModule(/*withLocations=*/true);
+  }
+  if (failed(optimize()))
+    return failure();
+  if (stage == Stage::Info)
+    return llvm::join(formatSignature(result.inputs, result.outputs), "\n") +
+           "\n";
+  if (stage == Stage::Graph)
+    return printModule(/*withLocations=*/true);
+  if (failed(lower()))
+    return failure();
+  if (stage == Stage::Lowered)
+    return printModule(/*withLocations=*/false);
+  if (failed(translate()))
+    return failure();
+  if (stage == Stage::Assembly)
+    return emitMachineCode(*llvmModule, *machine, /*asAssembly=*/true);
+  std::string text;
+  llvm::raw_string_ostream(text) << *llvmModule;
+  return text;
+}
+
+FailureOr<CompiledModel> Compilation::compile() {
+  if (failed(optimize()) || failed(lower()) || failed(translate()))
+    return failure();
+  result.name = options.name;
+  result.cpu = options.cpu;
+  result.features = options.features;
+  result.object = emitMachineCode(*llvmModule, *machine, /*asAssembly=*/false);
+  result.header = writeHeader(result);
+  return std::move(result);
+}
+
+Result<std::string> Model::print(Stage stage,
+                                 const CompileOptions &options) const {
+  Compilation compilation(*impl, options);
+  FailureOr<std::string> text = compilation.print(stage);
+  if (failed(text))
+    return compilation.takeError();
+  return std::move(*text);
+}
+
+Result<CompiledModel> Model::compile(const CompileOptions &options) const {
+  Compilation compilation(*impl, options);
+  FailureOr<CompiledModel> compiled = compilation.compile();
+  if (failed(compiled))
+    return compilation.takeError();
+  return std::move(*compiled);
+}

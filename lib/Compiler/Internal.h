@@ -1,0 +1,85 @@
+//===- Internal.h - What the parts of the compiler share --------*- C++ -*-===//
+
+#ifndef QUANT_OPT_LIB_COMPILER_INTERNAL_H
+#define QUANT_OPT_LIB_COMPILER_INTERNAL_H
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "quant-opt/Compiler/Compiler.h"
+
+#include <mutex>
+
+namespace llvm {
+class LLVMContext;
+class Module;
+class TargetMachine;
+} // namespace llvm
+
+namespace quantopt {
+
+struct Model::Impl {
+  std::string fileName;
+  /// The context has one diagnostic engine, so compilations take turns.
+  std::mutex mutex;
+  mlir::MLIRContext context{mlir::MLIRContext::Threading::DISABLED};
+  /// Holds the entry function alone.
+  mlir::OwningOpRef<mlir::ModuleOp> module;
+  std::vector<TensorInfo> inputs, outputs;
+};
+
+inline mlir::func::FuncOp getEntry(mlir::ModuleOp module) {
+  return *module.getOps<mlir::func::FuncOp>().begin();
+}
+
+// Diagnostics.cpp
+
+Error makeError(const llvm::Twine &message);
+
+/// `text` on one line, with control characters written as escapes.
+std::string escapeControls(llvm::StringRef text);
+
+/// Gathers a context's errors for as long as it lives.
+class ErrorCollector {
+public:
+  ErrorCollector(mlir::MLIRContext *context, llvm::StringRef fileName);
+  Error take() { return std::move(error); }
+
+private:
+  Error error;
+  mlir::ScopedDiagnosticHandler handler;
+};
+
+// Signature.cpp
+
+mlir::LogicalResult describeSignature(mlir::func::FuncOp entry,
+                                      std::vector<TensorInfo> &inputs,
+                                      std::vector<TensorInfo> &outputs);
+
+/// "input 0  'image'  1x8x8x1xi8  scale 0.5  zero point -3", for each tensor.
+std::vector<std::string> formatSignature(std::span<const TensorInfo> inputs,
+                                         std::span<const TensorInfo> outputs);
+
+/// Gives the inputs the shapes asked for. With `fixAll`, the others take their
+/// default shapes, and one that stays open is an error.
+mlir::LogicalResult setInputShapes(mlir::func::FuncOp entry,
+                                   std::span<const TensorInfo> inputs,
+                                   std::span<const InputShape> shapes,
+                                   bool fixAll);
+
+// CodeGen.cpp
+
+/// Translates the LLVM dialect and cleans up the result; null on an error.
+std::unique_ptr<llvm::Module> translateToLLVM(mlir::ModuleOp module,
+                                              llvm::LLVMContext &context,
+                                              llvm::TargetMachine &machine);
+
+std::string emitMachineCode(llvm::Module &module, llvm::TargetMachine &machine,
+                            bool asAssembly);
+
+// Header.cpp
+
+std::string writeHeader(const CompiledModel &model);
+
+} // namespace quantopt
+
+#endif // QUANT_OPT_LIB_COMPILER_INTERNAL_H

@@ -1,0 +1,143 @@
+//===- Pipelines.cpp - The passes, in order -------------------------------===//
+
+#include "quant-opt/Compiler/Pipelines.h"
+
+#include "mlir/Conversion/Passes.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
+#include "mlir/Dialect/Func/Transforms/Passes.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Linalg/Passes.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/MemRef/Transforms/Passes.h"
+#include "mlir/Dialect/Quant/IR/Quant.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
+#include "mlir/Transforms/Passes.h"
+#include "quant-opt/Conversion/Passes.h"
+#include "quant-opt/Dialect/QGraph.h"
+#include "quant-opt/Kernels/Passes.h"
+#include "quant-opt/Transforms/Passes.h"
+
+using namespace mlir;
+using quantopt::CompileOptions;
+using quantopt::Fold;
+using quantopt::Kernels;
+
+void qgraph::buildOptimizeGraphPipeline(OpPassManager &pm,
+                                        const CompileOptions &options) {
+  pm.addPass(createInferShapesPass());
+  if (options.fold != Fold::None)
+    pm.addNestedPass<func::FuncOp>(createFoldQDQPass());
+  pm.addPass(createCanonicalizerPass());
+  pm.addPass(createCSEPass());
+}
+
+void qgraph::buildLowerGraphPipeline(OpPassManager &pm,
+                                     const CompileOptions &options,
+                                     StringRef triple) {
+  if (options.kernels == Kernels::Loops)
+    pm.addPass(createLowerToLoopsPass());
+  else
+    pm.addPass(createLowerToVectorPass({.triple = triple.str(),
+                                        .cpu = options.cpu,
+                                        .features = options.features}));
+  pm.addPass(createCSEPass());
+}
+
+void qgraph::buildFinishPipeline(OpPassManager &pm,
+                                 const CompileOptions &options) {
+  buildLowerToLLVMPipeline(pm);
+  pm.addPass(createAddCInterfacePass({.prefix = options.name}));
+}
+
+void qgraph::registerDialects(DialectRegistry &registry) {
+  registry
+      .insert<QGraphDialect, LLVM::LLVMDialect, affine::AffineDialect,
+              arith::ArithDialect, cf::ControlFlowDialect, func::FuncDialect,
+              linalg::LinalgDialect, math::MathDialect, memref::MemRefDialect,
+              quant::QuantDialect, scf::SCFDialect, vector::VectorDialect>();
+  registerBuiltinDialectTranslation(registry);
+  registerLLVMDialectTranslation(registry);
+}
+
+namespace {
+template <typename Derived>
+struct GraphFlags : PassPipelineOptions<Derived> {
+  detail::PassOptions::Option<Fold> fold{
+      *this, "fold", llvm::cl::desc("Which Quantize/Dequantize pairs to fold"),
+      llvm::cl::init(Fold::Exact),
+      llvm::cl::values(clEnumValN(Fold::None, "none", "None"),
+                       clEnumValN(Fold::Exact, "exact", "Keep every bit"))};
+};
+
+struct OptimizeFlags : GraphFlags<OptimizeFlags> {};
+
+struct CompileFlags : GraphFlags<CompileFlags> {
+  Option<Kernels> kernels{
+      *this, "kernels", llvm::cl::desc("The lowering"),
+      llvm::cl::init(Kernels::Vector),
+      llvm::cl::values(clEnumValN(Kernels::Vector, "vector", "Vector kernels"),
+                       clEnumValN(Kernels::Loops, "loops", "Plain loops"))};
+  Option<std::string> cpu{
+      *this, "cpu", llvm::cl::desc("The CPU, as LLVM names it"),
+      llvm::cl::init(qgraph::LowerToVectorPassOptions().cpu)};
+  Option<std::string> features{*this, "features",
+                               llvm::cl::desc("Features to add or remove")};
+  Option<std::string> name{*this, "name",
+                           llvm::cl::desc("The prefix of the C functions"),
+                           llvm::cl::init(CompileOptions().name)};
+};
+} // namespace
+
+static void buildCompilePipeline(OpPassManager &pm, const CompileFlags &flags) {
+  CompileOptions options{.name = flags.name,
+                         .fold = flags.fold,
+                         .kernels = flags.kernels,
+                         .cpu = flags.cpu,
+                         .features = flags.features};
+  qgraph::buildOptimizeGraphPipeline(pm, options);
+  qgraph::buildLowerGraphPipeline(pm, options,
+                                  qgraph::LowerToVectorPassOptions().triple);
+  qgraph::buildFinishPipeline(pm, options);
+}
+
+static void registerUpstreamPasses() {
+  registerArithToLLVMConversionPass();
+  registerCSEPass();
+  registerCanonicalizerPass();
+  registerConvertControlFlowToLLVMPass();
+  registerConvertFuncToLLVMPass();
+  registerConvertLinalgToLoopsPass();
+  registerConvertMathToLLVMPass();
+  registerConvertVectorToLLVMPass();
+  registerFinalizeMemRefToLLVMConversionPass();
+  registerLowerAffinePass();
+  registerReconcileUnrealizedCastsPass();
+  registerSCFToControlFlowPass();
+  registerUBToLLVMConversionPass();
+  func::registerDuplicateFunctionEliminationPass();
+  memref::registerExpandStridedMetadataPass();
+}
+
+void qgraph::registerPasses() {
+  registerUpstreamPasses();
+  registerQGraphTransformsPasses();
+  registerQGraphConversionPasses();
+  registerQGraphKernelsPasses();
+  PassPipelineRegistration<> lowerToLLVM(
+      "lower-to-llvm", "Lower loops or vector kernels to the LLVM dialect",
+      buildLowerToLLVMPipeline);
+  PassPipelineRegistration<OptimizeFlags> optimizeGraph(
+      "optimize-graph", "Infer shapes, fold and canonicalize a graph",
+      [](OpPassManager &pm, const OptimizeFlags &flags) {
+        buildOptimizeGraphPipeline(pm, {.fold = flags.fold});
+      });
+  PassPipelineRegistration<CompileFlags> compile(
+      "compile", "Take a graph to the LLVM dialect, with its C interface",
+      buildCompilePipeline);
+}

@@ -1,0 +1,88 @@
+//===- FixedPoint.cpp - Compile-time fixed point --------------------------===//
+
+#include "quant-opt/Conversion/FixedPoint.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <limits>
+
+using namespace mlir::qgraph;
+
+constexpr int32_t int32Max = std::numeric_limits<int32_t>::max();
+
+Multiplier mlir::qgraph::splitRatio(double ratio) {
+  if (!std::isfinite(ratio))
+    return {};
+  int exponent = 0;
+  int64_t mantissa = std::llround(std::ldexp(std::frexp(ratio, &exponent), 31));
+  if (mantissa > int32Max) {
+    mantissa /= 2;
+    ++exponent;
+  }
+  if (std::abs(exponent) > 31)
+    return {};
+  return {static_cast<int32_t>(mantissa), exponent};
+}
+
+Multiplier mlir::qgraph::divideMultiplier(Multiplier multiplier,
+                                          int64_t count) {
+  int log2 = 63 - std::countl_zero(static_cast<uint64_t>(count));
+  int shift = std::min({log2, 32, 31 + multiplier.exponent});
+  return {static_cast<int32_t>((int64_t{multiplier.mantissa} << shift) / count),
+          multiplier.exponent - shift};
+}
+
+static int64_t multiplyHigh(int64_t a, int64_t b) {
+  return (a * b + (int64_t{1} << 30)) >> 31;
+}
+
+static int64_t shiftRightRounding(int64_t value, int amount) {
+  if (amount == 0)
+    return value;
+  return (value + (int64_t{1} << (amount - 1)) - (value < 0 ? 1 : 0)) >> amount;
+}
+
+/// `exp(a)` with 31 fraction bits, for `a <= 0` with 26.
+static int32_t expOfNegative(int64_t a) {
+  if (a == 0)
+    return int32Max;
+  // A series around -1/8 covers the part of `a` in [-1/4, 0).
+  constexpr int64_t quarter = 1 << 24;
+  constexpr int64_t oneThird = 715827883;
+  constexpr int64_t expOfMinusEighth = 1895147668;
+  int64_t part = (a & (quarter - 1)) - quarter;
+  int64_t u = 32 * part + (1 << 28);
+  int64_t u2 = multiplyHigh(u, u);
+  int64_t u3 = multiplyHigh(u2, u);
+  int64_t u4 = multiplyHigh(u2, u2);
+  int64_t higherTerms = shiftRightRounding(
+      multiplyHigh(shiftRightRounding(u4, 2) + u3, oneThird) + u2, 1);
+  int64_t result =
+      expOfMinusEighth + multiplyHigh(expOfMinusEighth, u + higherTerms);
+
+  // Each bit of the rest is a factor: exp(-1/4), exp(-1/2), ... exp(-16).
+  int64_t quarters = (part - a) / quarter;
+  for (int64_t factor :
+       {1672461947, 1302514674, 790015084, 290630308, 39332535, 720401, 242}) {
+    if (quarters % 2 != 0)
+      result = multiplyHigh(result, factor);
+    quarters /= 2;
+  }
+  return static_cast<int32_t>(result);
+}
+
+std::array<int32_t, 256> mlir::qgraph::getSoftmaxExponentials(double step) {
+  constexpr int fractionBits = 26;
+  auto [mantissa, exponent] =
+      splitRatio(std::min<double>(std::ldexp(step, fractionBits), int32Max));
+  int left = std::max(exponent, 0);
+  int right = std::max(-exponent, 0);
+  // Farther differences would not fit five integer bits; they count as zero.
+  int64_t farthest = (int64_t{31} << fractionBits) >> left;
+  std::array<int32_t, 256> table{};
+  for (int64_t d = 0; d < std::ssize(table) && d <= farthest; ++d)
+    table[d] = expOfNegative(
+        shiftRightRounding(multiplyHigh(-(d << left), mantissa), right));
+  return table;
+}

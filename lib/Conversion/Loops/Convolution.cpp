@@ -1,0 +1,150 @@
+//===- Convolution.cpp - Weighted sums as loops ---------------------------===//
+
+#include "Generic.h"
+
+using namespace mlir;
+using namespace mlir::qgraph;
+using namespace mlir::qgraph::loops;
+
+namespace {
+/// The table of a quantized layer has a row of these for each output channel.
+enum ChannelField : uint8_t { WeightZeroPoint, Mantissa, Exponent, NumFields };
+
+struct WeightedSumEmitter {
+  void operator()(ImplicitLocOpBuilder &b, const LayerBuffers &buffers);
+  void accumulate(ImplicitLocOpBuilder &b, const LayerBuffers &buffers);
+  void finish(ImplicitLocOpBuilder &b, const LayerBuffers &buffers);
+  Access getField(ImplicitLocOpBuilder &b, const LayerBuffers &buffers,
+                  ChannelField field) const;
+
+  WeightedSumOpInterface op;
+  ConvShape shape;
+  ScratchLayout::Part padded, sums;
+};
+} // namespace
+
+/// Counters 3 and 4 of every nest here are the group and the channel in it.
+Access WeightedSumEmitter::getField(ImplicitLocOpBuilder &b,
+                                    const LayerBuffers &buffers,
+                                    ChannelField field) const {
+  return {view(b, buffers.tables[0],
+               {shape.groups, shape.groupOutputs, NumFields}, b.getI32Type()),
+          {b.getAffineDimExpr(3), b.getAffineDimExpr(4),
+           b.getAffineConstantExpr(field)}};
+}
+
+void WeightedSumEmitter::accumulate(ImplicitLocOpBuilder &b,
+                                    const LayerBuffers &buffers) {
+  auto [n, y, x, g, o, ky, kx, c] = getCounters<8>(b);
+  const auto &[rows, columns] = shape.window;
+  Type element = getMemoryType(op.getInput());
+  Access image{view(b, buffers.scratch,
+                    {shape.batch, rows.padded(), columns.padded(), shape.groups,
+                     shape.groupInputs},
+                    element, padded.offset),
+               {n, y * rows.stride + ky * rows.dilation,
+                x * columns.stride + kx * columns.dilation, g, c}};
+  Dims weightDims{shape.groups, shape.groupOutputs, rows.taps, columns.taps,
+                  shape.groupInputs};
+  Access weights{{}, {g, o, ky, kx, c}};
+  if (shape.layout == WeightLayout::HWIO) {
+    std::ranges::rotate(weightDims, weightDims.begin() + 2);
+    weights.subscripts = {ky, kx, c, g, o};
+  }
+  weights.array = view(b, buffers.inputs[1], weightDims, element);
+  Access output = whole(sums.view(b, buffers));
+  fillWithZero(b, output.array);
+
+  if (element.isF32()) {
+    generic(b, {image, weights}, output, [&](ValueRange v) -> Value {
+      return arith::AddFOp::create(b, v[2],
+                                   arith::MulFOp::create(b, v[0], v[1]));
+    });
+    return;
+  }
+  bool signedWeights = getQuantization(op.getWeights().getType()).isSigned;
+  generic(b, {image, weights, getField(b, buffers, WeightZeroPoint)}, output,
+          [&](ValueRange v) -> Value {
+            Value input =
+                centre(b, v[0], getQuantization(op.getInput().getType()));
+            Value weight =
+                arith::SubIOp::create(b, widen(b, v[1], signedWeights), v[2]);
+            return arith::AddIOp::create(
+                b, v[3], arith::MulIOp::create(b, input, weight));
+          });
+}
+
+void WeightedSumEmitter::finish(ImplicitLocOpBuilder &b,
+                                const LayerBuffers &buffers) {
+  bool quantized = isQuantized(op.getInput());
+  Access total = whole(sums.view(b, buffers));
+  if (op.getBias()) {
+    Value bias = view(b, buffers.inputs[2], {shape.groups, shape.groupOutputs},
+                      sums.element);
+    generic(b, broadcast(bias, sums.dims), total, [&](ValueRange v) -> Value {
+      if (quantized)
+        return arith::AddIOp::create(b, v[1], v[0]);
+      return arith::AddFOp::create(b, v[1], v[0]);
+    });
+  }
+  Access output = whole(
+      view(b, buffers.output, sums.dims, getMemoryType(op->getResult(0))));
+  if (!quantized) {
+    generic(b, total, output, [&](ValueRange v) {
+      return clampFloat(b, v[0], op.getClampAttr());
+    });
+    return;
+  }
+  generic(
+      b,
+      {total, getField(b, buffers, Mantissa), getField(b, buffers, Exponent)},
+      output, [&](ValueRange v) {
+        return storeScaled(b, scale(b, v[0], v[1], v[2]),
+                           getResultQuantization(op));
+      });
+}
+
+void WeightedSumEmitter::operator()(ImplicitLocOpBuilder &b,
+                                    const LayerBuffers &buffers) {
+  const Window &window = shape.window;
+  Value image =
+      view(b, buffers.inputs[0],
+           {shape.batch, window.y.input, window.x.input, shape.inputChannels()},
+           padded.element);
+  Value zero = getRealZero(b, op.getInput());
+  padImage(b, image, padded.view(b, buffers), window, zero);
+  accumulate(b, buffers);
+  finish(b, buffers);
+}
+
+static Bytes getChannelTable(WeightedSumOpInterface op, int64_t channels) {
+  Requantization requantization = getRequantization(op);
+  Bytes table;
+  for (int64_t channel = 0; channel < channels; ++channel) {
+    Multiplier multiplier = requantization.getMultiplier(channel);
+    appendBytes<int32_t>(
+        table, {getQuantization(op.getWeights().getType(), channel).zeroPoint,
+                multiplier.mantissa, multiplier.exponent});
+  }
+  return table;
+}
+
+Layer loops::getWeightedSumLayer(WeightedSumOpInterface op) {
+  Builder b(op);
+  ConvShape shape = op.getConvShape();
+  bool quantized = isQuantized(op.getInput());
+  ScratchLayout scratch;
+  auto padded = scratch.add(
+      getPaddedDims(shape.batch, shape.window, shape.inputChannels()),
+      getMemoryType(op.getInput()));
+  auto sums =
+      scratch.add({shape.batch, shape.window.y.output(),
+                   shape.window.x.output(), shape.groups, shape.groupOutputs},
+                  quantized ? Type(b.getI32Type()) : b.getF32Type());
+  Layer layer{.inputs = op->getOperands(),
+              .scratchBytes = scratch.getBytes(),
+              .emit = WeightedSumEmitter{op, shape, padded, sums}};
+  if (quantized)
+    layer.tables.push_back(getChannelTable(op, shape.outputChannels()));
+  return layer;
+}

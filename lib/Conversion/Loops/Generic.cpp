@@ -1,0 +1,150 @@
+//===- Generic.cpp - Building linalg loops over buffers -------------------===//
+
+#include "Generic.h"
+
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+using namespace mlir;
+using namespace mlir::qgraph;
+
+Type loops::getMemoryType(Value tensor) {
+  Type element = getElementTypeOrSelf(tensor);
+  if (element.isF32())
+    return element;
+  return IntegerType::get(element.getContext(), 8 * getElementBytes(element));
+}
+
+ArrayRef<int64_t> loops::getDims(Value shaped) {
+  return cast<ShapedType>(shaped.getType()).getShape();
+}
+
+Value loops::view(ImplicitLocOpBuilder &b, Value buffer, ArrayRef<int64_t> dims,
+                  Type element, int64_t byteOffset) {
+  Value offset = arith::ConstantIndexOp::create(b, byteOffset);
+  return memref::ViewOp::create(b, MemRefType::get(dims, element), buffer,
+                                offset, ValueRange());
+}
+
+Value loops::viewAs(ImplicitLocOpBuilder &b, Value buffer, Value tensor) {
+  return view(b, buffer, getDims(tensor), getMemoryType(tensor));
+}
+
+loops::ScratchLayout::Part loops::ScratchLayout::add(ArrayRef<int64_t> dims,
+                                                     Type element) {
+  // Padding can make a part of any size; all past the limit are refused alike.
+  uint64_t size = getElementBytes(element);
+  for (uint64_t dim : dims)
+    size = llvm::SaturatingMultiply(size, dim);
+  size = std::clamp<uint64_t>(size, 1, maxWorkspaceBytes + 1);
+  Part part{Dims(dims), element, bytes};
+  bytes += static_cast<int64_t>(llvm::alignTo(size, bufferAlignment));
+  return part;
+}
+
+loops::Access loops::broadcast(Value array, ArrayRef<int64_t> loops) {
+  Builder b(array.getContext());
+  Access access{array, {}};
+  size_t counter = loops.size() - getDims(array).size();
+  for (int64_t dim : getDims(array)) {
+    access.subscripts.push_back(dim == loops[counter]
+                                    ? b.getAffineDimExpr(counter)
+                                    : b.getAffineConstantExpr(0));
+    ++counter;
+  }
+  return access;
+}
+
+loops::Access loops::whole(Value array) {
+  return broadcast(array, getDims(array));
+}
+
+void loops::generic(ImplicitLocOpBuilder &b, ArrayRef<Access> inputs,
+                    const Access &output, BodyFn body) {
+  SmallVector<Value> arrays;
+  SmallVector<ArrayRef<AffineExpr>> subscripts;
+  for (const Access &input : inputs) {
+    // A sum over nothing leaves the output as it is.
+    if (llvm::is_contained(getDims(input.array), 0))
+      return;
+    arrays.push_back(input.array);
+    subscripts.emplace_back(input.subscripts);
+  }
+  subscripts.emplace_back(output.subscripts);
+  auto maps = AffineMap::inferFromExprList(subscripts, b.getContext());
+  SmallVector<utils::IteratorType> iterators;
+  for (unsigned i = 0; i < maps.back().getNumDims(); ++i)
+    iterators.push_back(maps.back().isFunctionOfDim(i)
+                            ? utils::IteratorType::parallel
+                            : utils::IteratorType::reduction);
+  linalg::GenericOp::create(
+      b, arrays, output.array, maps, iterators,
+      [&](OpBuilder &nested, Location, ValueRange elements) {
+        OpBuilder::InsertionGuard guard(b);
+        b.setInsertionPointToEnd(nested.getInsertionBlock());
+        linalg::YieldOp::create(b, body(elements));
+      });
+}
+
+void loops::fill(ImplicitLocOpBuilder &b, Value array, Value value) {
+  linalg::FillOp::create(b, value, array);
+}
+
+void loops::fillWithZero(ImplicitLocOpBuilder &b, Value array) {
+  fill(
+      b, array,
+      arith::ConstantOp::create(b, b.getZeroAttr(getElementTypeOrSelf(array))));
+}
+
+void loops::copyShifted(ImplicitLocOpBuilder &b, Value source, Value target,
+                        ArrayRef<int64_t> offsets) {
+  Dims from;
+  Dims to;
+  Dims sizes;
+  for (auto [offset, sourceSize, targetSize] :
+       llvm::zip_equal(offsets, getDims(source), getDims(target))) {
+    from.push_back(std::max<int64_t>(-offset, 0));
+    to.push_back(std::max<int64_t>(offset, 0));
+    sizes.push_back(std::min(sourceSize - from.back(), targetSize - to.back()));
+    if (sizes.back() <= 0)
+      return;
+  }
+  Dims strides(sizes.size(), 1);
+  source = memref::SubViewOp::create(b, source, from, sizes, strides);
+  target = memref::SubViewOp::create(b, target, to, sizes, strides);
+  linalg::CopyOp::create(b, source, target);
+}
+
+Dims loops::getPaddedDims(int64_t batch, const Window &window,
+                          int64_t channels) {
+  return {batch, window.y.padded(), window.x.padded(), channels};
+}
+
+void loops::padImage(ImplicitLocOpBuilder &b, Value image, Value padded,
+                     const Window &window, Value value) {
+  fill(b, padded, value);
+  copyShifted(b, image, padded, {0, window.y.before, window.x.before, 0});
+}
+
+Value loops::getRealZero(ImplicitLocOpBuilder &b, Value tensor) {
+  Type type = getMemoryType(tensor);
+  if (!isQuantized(tensor))
+    return arith::ConstantOp::create(b, b.getZeroAttr(type));
+  return arith::ConstantOp::create(
+      b, b.getIntegerAttr(type, getQuantization(tensor.getType()).zeroPoint));
+}
+
+Value loops::getLowest(ImplicitLocOpBuilder &b, Value tensor) {
+  if (!isQuantized(tensor))
+    return arith::ConstantOp::create(
+        b, b.getF32FloatAttr(-std::numeric_limits<float>::infinity()));
+  StoredRange range = getQuantization(tensor.getType()).getStorageRange();
+  return arith::ConstantIntOp::create(b, range.min, 8);
+}
+
+Value loops::getLarger(ImplicitLocOpBuilder &b, Value tensor, Value lhs,
+                       Value rhs) {
+  if (!isQuantized(tensor))
+    return arith::MaximumFOp::create(b, lhs, rhs);
+  return maxStored(b, lhs, rhs, getQuantization(tensor.getType()).isSigned);
+}

@@ -1,0 +1,47 @@
+//===- LowerToLoops.cpp - Every op as plain loops -------------------------===//
+
+#include "Generic.h"
+
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "quant-opt/Conversion/Passes.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+namespace mlir::qgraph {
+#define GEN_PASS_DEF_LOWERTOLOOPSPASS
+#include "quant-opt/Conversion/Passes.h.inc"
+} // namespace mlir::qgraph
+
+using namespace mlir;
+using namespace mlir::qgraph;
+
+Layer qgraph::getLoopsLayer(Operation *op) {
+  Layer layer =
+      TypeSwitch<Operation *, Layer>(op)
+          .Case<WeightedSumOpInterface>(loops::getWeightedSumLayer)
+          .Case<AddOp, SubOp, MulOp, RequantizeOp>(loops::getElementwiseLayer)
+          .Case<QuantizeOp, DequantizeOp>(loops::getCastLayer)
+          .Case<LookupOp>(loops::getLookupLayer)
+          .Case<MaxPoolOp>(loops::getMaxPoolLayer)
+          .Case<AveragePoolOp>(loops::getAveragePoolLayer)
+          .Case<MeanOp>(loops::getMeanLayer)
+          .Case<SoftmaxOp>(loops::getSoftmaxLayer)
+          .Case<PadOp>(loops::getPadLayer)
+          .Case<StridedSliceOp>(loops::getStridedSliceLayer)
+          .Case<PackOp>(loops::getPackLayer)
+          .Case<ShapeOp>(loops::getShapeLayer)
+          .DefaultUnreachable("every op that computes has loops");
+  layer.kernel = (op->getName().stripDialect() + "_loops").str();
+  return layer;
+}
+
+namespace {
+struct LowerToLoops : qgraph::impl::LowerToLoopsPassBase<LowerToLoops> {
+  void runOnOperation() override {
+    if (failed(lowerGraphs(getOperation(), getLoopsLayer)))
+      signalPassFailure();
+  }
+};
+} // namespace

@@ -1,0 +1,155 @@
+//===- Reduction.cpp - Pools and mean as loops ----------------------------===//
+
+#include "Generic.h"
+
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+
+using namespace mlir;
+using namespace mlir::qgraph;
+using namespace mlir::qgraph::loops;
+
+namespace {
+/// What both pools do: pad the image, then fold each window into a value.
+struct Pooling {
+  Pooling(Value input, const Window &window, ScratchLayout &scratch)
+      : input(input), window(window),
+        padded(scratch.add(
+            getPaddedDims(getDims(input)[0], window, getDims(input)[3]),
+            getMemoryType(input))) {}
+
+  void reduce(ImplicitLocOpBuilder &b, const LayerBuffers &buffers,
+              Value neutral, Value results,
+              function_ref<Value(Value total, Value tap)> combine) const {
+    Value image = padded.view(b, buffers);
+    padImage(b, viewAs(b, buffers.inputs[0], input), image, window, neutral);
+    // As in linalg's own pools, an operand is there just to bound the taps.
+    Value taps = view(b, buffers.scratch, {window.y.taps, window.x.taps},
+                      b.getI8Type(), padded.offset);
+    auto [n, y, x, c, ky, kx] = getCounters<6>(b);
+    generic(
+        b,
+        {{image, {n, y * window.y.stride + ky, x * window.x.stride + kx, c}},
+         {taps, {ky, kx}}},
+        whole(results), [&](ValueRange v) { return combine(v[2], v[0]); });
+  }
+
+  Value input;
+  Window window;
+  ScratchLayout::Part padded;
+};
+} // namespace
+
+Layer loops::getMaxPoolLayer(MaxPoolOp op) {
+  ScratchLayout scratch;
+  Pooling pooling(op.getInput(), op.getResolvedWindow(), scratch);
+  auto emit = [=](ImplicitLocOpBuilder &b,
+                  const LayerBuffers &buffers) mutable {
+    Value output = viewAs(b, buffers.output, op.getOutput());
+    Value lowest = getLowest(b, op.getInput());
+    fill(b, output, lowest);
+    pooling.reduce(b, buffers, lowest, output, [&](Value total, Value tap) {
+      return getLarger(b, op.getInput(), total, tap);
+    });
+    generic(b, {}, whole(output), [&](ValueRange v) {
+      if (isQuantized(op.getInput()))
+        return clampStored(b, v[0], getResultQuantization(op));
+      return clampFloat(b, v[0], op.getClampAttr());
+    });
+  };
+  return {.inputs = {op.getInput()},
+          .scratchBytes = scratch.getBytes(),
+          .emit = emit};
+}
+
+/// The average of a window at the position of the enclosing generic.
+static Value divideByTaps(ImplicitLocOpBuilder &b, AveragePoolOp op,
+                          Value sum) {
+  Window window = op.getResolvedWindow();
+  TapRange rows = getTapRange(b, window.y, linalg::IndexOp::create(b, 1));
+  TapRange columns = getTapRange(b, window.x, linalg::IndexOp::create(b, 2));
+  Value count = arith::IndexCastOp::create(b, b.getI64Type(),
+                                           countTaps(b, rows, columns));
+  if (!isQuantized(op.getInput())) {
+    count = arith::SIToFPOp::create(b, sum.getType(), count);
+    return clampFloat(b, arith::DivFOp::create(b, sum, count),
+                      op.getClampAttr());
+  }
+  Value average = divideRounding(b, sum, count, [&](Value n, Value d) -> Value {
+    return arith::DivUIOp::create(b, n, d);
+  });
+  return saturate(b, average, getResultQuantization(op).range);
+}
+
+Layer loops::getAveragePoolLayer(AveragePoolOp op) {
+  Builder types(op);
+  bool quantized = isQuantized(op.getInput());
+  ScratchLayout scratch;
+  Pooling pooling(op.getInput(), op.getResolvedWindow(), scratch);
+  auto sums =
+      scratch.add(op.getType().getShape(),
+                  quantized ? Type(types.getI64Type()) : types.getF32Type());
+  auto emit = [=](ImplicitLocOpBuilder &b,
+                  const LayerBuffers &buffers) mutable {
+    Value totals = sums.view(b, buffers);
+    fillWithZero(b, totals);
+    Value zero =
+        arith::ConstantOp::create(b, b.getZeroAttr(pooling.padded.element));
+    pooling.reduce(
+        b, buffers, zero, totals, [&](Value total, Value tap) -> Value {
+          if (!quantized)
+            return arith::AddFOp::create(b, total, tap);
+          tap = widen(b, tap, getQuantization(op.getType()).isSigned);
+          return arith::AddIOp::create(
+              b, total, arith::ExtSIOp::create(b, total.getType(), tap));
+        });
+    generic(b, whole(totals), whole(viewAs(b, buffers.output, op.getOutput())),
+            [&](ValueRange v) { return divideByTaps(b, op, v[0]); });
+  };
+  return {.inputs = {op.getInput()},
+          .scratchBytes = scratch.getBytes(),
+          .emit = emit};
+}
+
+static Value finishMean(ImplicitLocOpBuilder &b, MeanOp op, Value sum) {
+  if (!isQuantized(op.getInput()))
+    return arith::DivFOp::create(
+        b, sum, floatLike(b, sum, static_cast<double>(getMeanCount(op))));
+  Requantization last = getRequantization(op);
+  return storeScaled(b, scale(b, sum, last.getMultiplier(0)), last.output);
+}
+
+Layer loops::getMeanLayer(MeanOp op) {
+  Builder types(op);
+  bool quantized = isQuantized(op.getInput());
+  llvm::SmallBitVector reduced = op.getReducedAxes();
+  Dims keptDims;
+  SmallVector<AffineExpr> keptCounters;
+  for (auto [axis, size] : llvm::enumerate(getDims(op.getInput()))) {
+    if (reduced.test(axis))
+      continue;
+    keptDims.push_back(size);
+    keptCounters.push_back(types.getAffineDimExpr(axis));
+  }
+  ScratchLayout scratch;
+  auto sums = scratch.add(keptDims, quantized ? Type(types.getI32Type())
+                                              : types.getF32Type());
+  auto emit = [=](ImplicitLocOpBuilder &b,
+                  const LayerBuffers &buffers) mutable {
+    Value totals = sums.view(b, buffers);
+    fillWithZero(b, totals);
+    generic(b, whole(viewAs(b, buffers.inputs[0], op.getInput())),
+            {totals, keptCounters}, [&](ValueRange v) -> Value {
+              if (!quantized)
+                return arith::AddFOp::create(b, v[1], v[0]);
+              Quantization input = getQuantization(op.getInput().getType());
+              return arith::AddIOp::create(b, v[1], centre(b, v[0], input));
+            });
+    Value output =
+        view(b, buffers.output, keptDims, getMemoryType(op.getOutput()));
+    generic(b, whole(totals), whole(output),
+            [&](ValueRange v) { return finishMean(b, op, v[0]); });
+  };
+  return {.inputs = {op.getInput()},
+          .scratchBytes = scratch.getBytes(),
+          .emit = emit};
+}

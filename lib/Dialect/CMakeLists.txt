@@ -1,0 +1,11 @@
+add_quant_opt_library(Dialect
+  CastOps.cpp
+  ConvolutionOps.cpp
+  ElementTypes.cpp
+  ElementwiseOps.cpp
+  MovementOps.cpp
+  OpSupport.cpp
+  QGraphDialect.cpp
+  ReductionOps.cpp
+  ShapeOps.cpp
+  ShapeRules.cpp)

@@ -1,0 +1,195 @@
+//===- ConvolutionOps.cpp - Weighted sums ---------------------------------===//
+
+#include "OpSupport.h"
+
+using namespace mlir;
+using namespace mlir::qgraph;
+
+/// The number of output channels, which the weights and the bias both give.
+static FailureOr<int64_t> mergeWithBias(int64_t channels, Value bias,
+                                        EmitErrorFn emitError) {
+  if (!bias)
+    return channels;
+  FailureOr<Dims> dims = getDimsOfRank(bias, 1, "bias", emitError);
+  if (failed(dims))
+    return failure();
+  FailureOr<int64_t> merged = mergeDim(channels, dims->front());
+  if (failed(merged))
+    return emitError() << "bias has " << dims->front()
+                       << " elements, weights give " << channels << " channels";
+  return merged;
+}
+
+static LogicalResult verifyWeightedSum(WeightedSumOpInterface op,
+                                       int32_t channelAxis) {
+  if (failed(verifyArithmetic(op, {op.getInput(), op.getWeights()},
+                              op.getClampAttr(), op.getRescaleAttr())))
+    return failure();
+  bool quantized = isQuantized(op.getInput());
+  if (op.getBias() && getElementTypeOrSelf(op.getBias()).isF32() == quantized)
+    return op->emitOpError("bias must be ")
+           << (quantized ? "i32 on a quantized op" : "f32 on a float op");
+  auto perAxis = dyn_cast<quant::UniformQuantizedPerAxisType>(
+      getElementTypeOrSelf(op.getWeights()));
+  if (perAxis && perAxis.getQuantizedDimension() != channelAxis)
+    return op->emitOpError("weight scales must run along axis ")
+           << channelAxis << ", not " << perAxis.getQuantizedDimension();
+  return success();
+}
+
+using ChannelRule =
+    function_ref<LogicalResult(int64_t inputs, ArrayRef<int64_t> weights)>;
+
+/// Both convolutions keep their taps in axes 1 and 2 of the weights.
+template <typename Adaptor>
+static FailureOr<Shape> inferConvolution(Adaptor op, int64_t channelAxis,
+                                         ChannelRule verifyChannels,
+                                         EmitErrorFn emitError) {
+  FailureOr<Dims> image = getDimsOfRank(op.getInput(), 4, "input", emitError);
+  if (failed(image))
+    return failure();
+  FailureOr<Dims> weights =
+      getDimsOfRank(op.getWeights(), 4, "weights", emitError);
+  if (failed(weights) || failed(verifyChannels(image->back(), *weights)))
+    return failure();
+  FailureOr<int64_t> channels =
+      mergeWithBias((*weights)[channelAxis], op.getBias(), emitError);
+  if (failed(channels))
+    return failure();
+  return inferWindowShape(*image, ArrayRef(*weights).slice(1, 2), *channels,
+                          getWindowAttributes(op), emitError);
+}
+
+template <typename OpT>
+static Window resolveConvolutionWindow(OpT op) {
+  return resolveWindow(op.getInput().getType().getShape(),
+                       op.getWeights().getType().getShape().slice(1, 2),
+                       getWindowAttributes(op));
+}
+
+/// Whether `total` is known not to be a positive multiple of `part`.
+static bool cannotSplit(int64_t total, int64_t part) {
+  return ShapedType::isStatic(total) && ShapedType::isStatic(part) &&
+         (total == 0 || part == 0 || total % part != 0);
+}
+
+//===----------------------------------------------------------------------===//
+// Conv2DOp
+//===----------------------------------------------------------------------===//
+
+FailureOr<Shape> Conv2DOp::inferShape(Adaptor op, EmitErrorFn emitError) {
+  auto verifyChannels = [&](int64_t inputs,
+                            ArrayRef<int64_t> weights) -> LogicalResult {
+    if (cannotSplit(inputs, weights[3]))
+      return emitError() << "weights read " << weights[3]
+                         << " channels, input has " << inputs;
+    if (ShapedType::isStatic(inputs) && ShapedType::isStatic(weights[3]) &&
+        cannotSplit(weights[0], inputs / weights[3]))
+      return emitError() << weights[0] << " output channels do not split into "
+                         << inputs / weights[3] << " groups";
+    return success();
+  };
+  return inferConvolution(op, 0, verifyChannels, emitError);
+}
+
+LogicalResult Conv2DOp::verify() { return verifyWeightedSum(*this, 0); }
+
+ConvShape Conv2DOp::getConvShape() {
+  ArrayRef<int64_t> image = getInput().getType().getShape();
+  ArrayRef<int64_t> weights = getWeights().getType().getShape();
+  int64_t groups = image[3] / weights[3];
+  return {.batch = image[0],
+          .window = resolveConvolutionWindow(*this),
+          .groups = groups,
+          .groupInputs = weights[3],
+          .groupOutputs = weights[0] / groups,
+          .layout = WeightLayout::OHWI};
+}
+
+LogicalResult Conv2DOp::canonicalize(Conv2DOp op, PatternRewriter &rewriter) {
+  return makePaddingExplicit(op, rewriter,
+                             [&] { return resolveConvolutionWindow(op); });
+}
+
+//===----------------------------------------------------------------------===//
+// DepthwiseConv2DOp
+//===----------------------------------------------------------------------===//
+
+FailureOr<Shape> DepthwiseConv2DOp::inferShape(Adaptor op,
+                                               EmitErrorFn emitError) {
+  auto verifyChannels = [&](int64_t inputs,
+                            ArrayRef<int64_t> weights) -> LogicalResult {
+    if (failed(mergeDim(weights[0], 1)))
+      return emitError() << "weights must be [1, height, width, channels], are "
+                         << formatDims(weights);
+    if (cannotSplit(weights[3], inputs))
+      return emitError() << "weights have " << weights[3]
+                         << " channels, not a multiple of the input's "
+                         << inputs;
+    return success();
+  };
+  return inferConvolution(op, 3, verifyChannels, emitError);
+}
+
+LogicalResult DepthwiseConv2DOp::verify() {
+  return verifyWeightedSum(*this, 3);
+}
+
+ConvShape DepthwiseConv2DOp::getConvShape() {
+  ArrayRef<int64_t> image = getInput().getType().getShape();
+  return {.batch = image[0],
+          .window = resolveConvolutionWindow(*this),
+          .groups = image[3],
+          .groupInputs = 1,
+          .groupOutputs = getWeights().getType().getDimSize(3) / image[3],
+          .layout = WeightLayout::HWIO};
+}
+
+LogicalResult DepthwiseConv2DOp::canonicalize(DepthwiseConv2DOp op,
+                                              PatternRewriter &rewriter) {
+  return makePaddingExplicit(op, rewriter,
+                             [&] { return resolveConvolutionWindow(op); });
+}
+
+//===----------------------------------------------------------------------===//
+// MatMulOp
+//===----------------------------------------------------------------------===//
+
+FailureOr<Shape> MatMulOp::inferShape(Adaptor op, EmitErrorFn emitError) {
+  FailureOr<Dims> weights =
+      getDimsOfRank(op.getWeights(), 2, "weights", emitError);
+  if (failed(weights))
+    return failure();
+  if (op.getTransposeWeights())
+    std::swap(weights->front(), weights->back());
+  FailureOr<int64_t> channels =
+      mergeWithBias(weights->back(), op.getBias(), emitError);
+  if (failed(channels))
+    return failure();
+
+  Shape input = getShapeOf(op.getInput());
+  if (!input.hasRank())
+    return Shape();
+  Dims dims(input.getDims());
+  if (dims.empty() || failed(mergeDim(dims.back(), weights->front())))
+    return emitError() << "weights read rows of "
+                       << formatDims(weights->front()) << ", input has shape "
+                       << formatDims(dims);
+  dims.back() = *channels;
+  return Shape(dims);
+}
+
+LogicalResult MatMulOp::verify() {
+  return verifyWeightedSum(*this, getTransposeWeights() ? 0 : 1);
+}
+
+ConvShape MatMulOp::getConvShape() {
+  ArrayRef<int64_t> input = getInput().getType().getShape();
+  return {.batch = ShapedType::getNumElements(input.drop_back()),
+          .window = {},
+          .groups = 1,
+          .groupInputs = input.back(),
+          .groupOutputs = getType().getShape().back(),
+          .layout =
+              getTransposeWeights() ? WeightLayout::OHWI : WeightLayout::HWIO};
+}

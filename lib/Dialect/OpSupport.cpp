@@ -1,0 +1,70 @@
+//===- OpSupport.cpp - Checks and rewrites that op families share ---------===//
+
+#include "OpSupport.h"
+
+using namespace mlir;
+using namespace mlir::qgraph;
+
+LogicalResult qgraph::verifySameDomain(Operation *op, ValueRange inputs) {
+  Value result = op->getResult(0);
+  for (Value input : inputs)
+    if (isQuantized(input) != isQuantized(result))
+      return op->emitOpError("operands and result must be all quantized or "
+                             "all float");
+  return success();
+}
+
+static LogicalResult verifyFloatClamp(Operation *op, ArrayAttr clamp) {
+  auto low = dyn_cast<FloatAttr>(clamp[0]);
+  auto high = dyn_cast<FloatAttr>(clamp[1]);
+  if (low && high && low.getValueAsDouble() <= high.getValueAsDouble())
+    return success();
+  return op->emitOpError("clamp must be two floats in order, is ") << clamp;
+}
+
+static LogicalResult verifyStoredClamp(Operation *op, ArrayAttr clamp) {
+  StoredRange range = getQuantization(op->getResult(0).getType()).range;
+  auto low = dyn_cast<IntegerAttr>(clamp[0]);
+  auto high = dyn_cast<IntegerAttr>(clamp[1]);
+  if (low && high && low.getType().isSignlessInteger(64) &&
+      high.getType() == low.getType() && range.min <= low.getInt() &&
+      low.getInt() <= high.getInt() && high.getInt() <= range.max)
+    return success();
+  return op->emitOpError("clamp must be two integers in order within [")
+         << range.min << ", " << range.max << "], is " << clamp;
+}
+
+LogicalResult qgraph::verifyClamp(Operation *op, ArrayAttr clamp) {
+  if (!clamp)
+    return success();
+  if (clamp.size() != 2)
+    return op->emitOpError("clamp must be [low, high], is ") << clamp;
+  return isQuantized(op->getResult(0)) ? verifyStoredClamp(op, clamp)
+                                       : verifyFloatClamp(op, clamp);
+}
+
+LogicalResult qgraph::verifyArithmetic(Operation *op, ValueRange inputs,
+                                       ArrayAttr clamp, RescaleAttr rescale) {
+  if (failed(verifySameDomain(op, inputs)))
+    return failure();
+  bool quantized = isQuantized(op->getResult(0));
+  if (quantized && !rescale)
+    return op->emitOpError("is quantized, so needs a rescale clause");
+  if (!quantized && rescale)
+    return op->emitOpError("is float, so takes no rescale clause");
+  return verifyClamp(op, clamp);
+}
+
+OpFoldResult qgraph::foldView(Operation *op, Attribute input) {
+  auto type = cast<ShapedType>(op->getResult(0).getType());
+  if (!type.hasStaticShape())
+    return {};
+  if (op->getOperand(0).getType() == type)
+    return op->getOperand(0);
+  auto constant = dyn_cast_if_present<DenseElementsAttr>(input);
+  if (!constant || constant.getNumElements() != type.getNumElements())
+    return {};
+  if (constant.getElementType() == getStorageType(type.getElementType()))
+    return constant.reshape(type.clone(constant.getElementType()));
+  return getConstantFromBytes(type, getConstantBytes(constant));
+}

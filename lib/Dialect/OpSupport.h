@@ -1,0 +1,61 @@
+//===- OpSupport.h - Checks and rewrites that op families share -*- C++ -*-===//
+
+#ifndef QUANT_OPT_LIB_DIALECT_OPSUPPORT_H
+#define QUANT_OPT_LIB_DIALECT_OPSUPPORT_H
+
+#include "mlir/IR/PatternMatch.h"
+#include "quant-opt/Dialect/QGraph.h"
+
+namespace mlir::qgraph {
+
+/// Checks that `inputs` and the op's result are all quantized or all float.
+LogicalResult verifySameDomain(Operation *op, ValueRange inputs);
+
+/// Checks that `clamp`, unless null, is a range that the result can hold.
+LogicalResult verifyClamp(Operation *op, ArrayAttr clamp);
+
+/// The two checks above, and that just the quantized form says how it rounds.
+LogicalResult verifyArithmetic(Operation *op, ValueRange inputs,
+                               ArrayAttr clamp, RescaleAttr rescale);
+
+/// Folders leave larger results to run time: a model should not grow.
+constexpr int64_t maxFoldedElements = 1 << 16;
+
+/// Folds a view op: to its operand if nothing changes, or to a constant.
+OpFoldResult foldView(Operation *op, Attribute input);
+
+/// `op` is a convolution, a pool, or the adaptor of one.
+template <typename OpT>
+WindowAttributes getWindowAttributes(OpT op) {
+  ArrayRef<int64_t> defaults;
+  WindowAttributes attributes{op.getStrides().value_or(defaults), defaults,
+                              op.getPadding().value_or(defaults),
+                              op.getSamePadding()};
+  if constexpr (requires { op.getDilations(); })
+    attributes.dilations = op.getDilations().value_or(defaults);
+  return attributes;
+}
+
+/// same_padding -> padding [...], once the sizes that decide it are known.
+template <typename OpT>
+LogicalResult makePaddingExplicit(OpT op, PatternRewriter &rewriter,
+                                  function_ref<Window()> getWindow) {
+  if (!op.getSamePadding())
+    return rewriter.notifyMatchFailure(op, "padding is explicit");
+  if (!llvm::all_of(op->getOperandTypes(), [](Type type) {
+        return cast<ShapedType>(type).hasStaticShape();
+      }))
+    return rewriter.notifyMatchFailure(op, "shapes are not static");
+  Window window = getWindow();
+  rewriter.modifyOpInPlace(op, [&] {
+    op.setSamePadding(false);
+    if (window.isPadded())
+      op.setPaddingAttr(rewriter.getDenseI64ArrayAttr(
+          {window.y.before, window.y.after, window.x.before, window.x.after}));
+  });
+  return success();
+}
+
+} // namespace mlir::qgraph
+
+#endif // QUANT_OPT_LIB_DIALECT_OPSUPPORT_H

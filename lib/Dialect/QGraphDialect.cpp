@@ -1,0 +1,91 @@
+//===- QGraphDialect.cpp - Registration and generated code ----------------===//
+
+#include "mlir/Dialect/Quant/IR/Quant.h"
+#include "mlir/IR/DialectImplementation.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+#include "quant-opt/Dialect/QGraph.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace mlir::qgraph;
+
+static ParseResult parseConstantType(OpAsmParser &parser, ElementsAttr value,
+                                     Type &type) {
+  if (succeeded(parser.parseOptionalKeyword("as")))
+    return parser.parseType(type);
+  type = value.getType();
+  return success();
+}
+
+static void printConstantType(OpAsmPrinter &printer, Operation *,
+                              ElementsAttr value, Type type) {
+  if (type != value.getType())
+    printer << " as " << type;
+}
+
+#include "quant-opt/Dialect/QGraphDialect.cpp.inc"
+#include "quant-opt/Dialect/QGraphEnums.cpp.inc"
+#include "quant-opt/Dialect/QGraphInterfaces.cpp.inc"
+
+#define GET_ATTRDEF_CLASSES
+#include "quant-opt/Dialect/QGraphAttributes.cpp.inc"
+
+#define GET_OP_CLASSES
+#include "quant-opt/Dialect/QGraphOps.cpp.inc"
+
+void QGraphDialect::initialize() {
+  addAttributes<
+#define GET_ATTRDEF_LIST
+#include "quant-opt/Dialect/QGraphAttributes.cpp.inc"
+      >();
+  addOperations<
+#define GET_OP_LIST
+#include "quant-opt/Dialect/QGraphOps.cpp.inc"
+      >();
+}
+
+Operation *QGraphDialect::materializeConstant(OpBuilder &builder,
+                                              Attribute value, Type type,
+                                              Location loc) {
+  auto elements = dyn_cast<DenseElementsAttr>(value);
+  return elements ? ConstantOp::create(builder, loc, type, elements) : nullptr;
+}
+
+bool qgraph::holdsInt32s(Attribute array, int64_t count, int64_t least) {
+  ArrayRef<int64_t> values = cast<DenseI64ArrayAttr>(array).asArrayRef();
+  return std::ssize(values) == count && llvm::all_of(values, [&](int64_t v) {
+           return v >= least && llvm::isInt<32>(v);
+         });
+}
+
+static LogicalResult verifyNameAttribute(Operation *op, NamedAttribute attr) {
+  if (attr.getName() != QGraphDialect::nameAttrName &&
+      attr.getName() != QGraphDialect::aliasAttrName)
+    return op->emitOpError("has the unknown attribute ") << attr.getName();
+  if (!isa<StringAttr>(attr.getValue()))
+    return op->emitOpError() << attr.getName() << " must be a string";
+  return success();
+}
+
+LogicalResult QGraphDialect::verifyRegionArgAttribute(Operation *op, unsigned,
+                                                      unsigned argIndex,
+                                                      NamedAttribute attr) {
+  if (attr.getName() != defaultShapeAttrName)
+    return verifyNameAttribute(op, attr);
+  auto shape = dyn_cast<DenseI64ArrayAttr>(attr.getValue());
+  auto type = dyn_cast<TensorType>(
+      cast<FunctionOpInterface>(op).getArgumentTypes()[argIndex]);
+  if (!shape || !type ||
+      llvm::any_of(shape.asArrayRef(), [](int64_t dim) { return dim < 0; }) ||
+      failed(mergeShapes(Shape(shape.asArrayRef()), cast<ShapedType>(type))))
+    return op->emitOpError()
+           << attr.getName() << " must be a shape that argument " << argIndex
+           << " can take";
+  return success();
+}
+
+LogicalResult QGraphDialect::verifyRegionResultAttribute(Operation *op,
+                                                         unsigned, unsigned,
+                                                         NamedAttribute attr) {
+  return verifyNameAttribute(op, attr);
+}

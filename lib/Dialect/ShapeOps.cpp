@@ -1,0 +1,189 @@
+//===- ShapeOps.cpp - Constants, shapes and views -------------------------===//
+
+#include "OpSupport.h"
+
+using namespace mlir;
+using namespace mlir::qgraph;
+
+//===----------------------------------------------------------------------===//
+// ConstantOp
+//===----------------------------------------------------------------------===//
+
+FailureOr<Shape> ConstantOp::inferShape(Adaptor op, EmitErrorFn) {
+  return Shape(op.getValue().getShapedType());
+}
+
+LogicalResult ConstantOp::verify() {
+  if (!isa<DenseIntOrFPElementsAttr>(getValue()))
+    return emitOpError("value must be dense");
+  if (!getType().hasStaticShape())
+    return emitOpError("result must have a static shape");
+  Type storage = getType().clone(getStorageType(getType().getElementType()));
+  if (getValue().getType() != storage)
+    return emitOpError("value must be a ")
+           << storage << ", is a " << getValue().getType();
+  return success();
+}
+
+OpFoldResult ConstantOp::fold(FoldAdaptor) { return getValue(); }
+
+Value qgraph::createIndexVector(OpBuilder &b, Location loc,
+                                ArrayRef<int64_t> values) {
+  DenseIntElementsAttr elements = b.getI64TensorAttr(values);
+  return ConstantOp::create(b, loc, elements.getType(), elements);
+}
+
+//===----------------------------------------------------------------------===//
+// ShapeOp
+//===----------------------------------------------------------------------===//
+
+FailureOr<Shape> ShapeOp::inferShape(Adaptor op, EmitErrorFn) {
+  Shape input = getShapeOf(op.getInput());
+  return Shape(Dims{input.hasRank() ? std::ssize(input.getDims())
+                                    : ShapedType::kDynamic});
+}
+
+OpFoldResult ShapeOp::fold(FoldAdaptor) {
+  TensorType input = getInput().getType();
+  if (!input.hasStaticShape() || !getType().hasStaticShape())
+    return {};
+  auto dims = llvm::map_to_vector(input.getShape(), [&](int64_t dim) {
+    return APInt(getType().getElementTypeBitWidth(), dim);
+  });
+  return DenseElementsAttr::get(getType(), dims);
+}
+
+//===----------------------------------------------------------------------===//
+// ReshapeOp
+//===----------------------------------------------------------------------===//
+
+/// `wanted` with its -1 filled in, as far as `input` decides it.
+static FailureOr<Shape> inferReshape(ShapedType input, ArrayRef<int64_t> wanted,
+                                     EmitErrorFn emitError) {
+  if (llvm::count(wanted, -1) > 1 ||
+      llvm::any_of(wanted, [](int64_t dim) { return dim < -1; }))
+    return emitError() << "shape [" << wanted
+                       << "] may have one -1 and no other negative size";
+  if (failed(verifyWithinLimits(wanted, emitError)))
+    return failure();
+
+  Dims dims(wanted);
+  int64_t *open = llvm::find(dims, -1);
+  int64_t given = std::abs(llvm::product_of(dims));
+  if (!input.hasStaticShape()) {
+    if (open != dims.end())
+      *open = ShapedType::kDynamic;
+    return Shape(dims);
+  }
+  if (open != dims.end() && given != 0)
+    *open = input.getNumElements() / given;
+  if (llvm::is_contained(dims, -1) ||
+      llvm::product_of(dims) != input.getNumElements())
+    return emitError() << "shape [" << wanted << "] cannot hold the "
+                       << input.getNumElements() << " elements of "
+                       << formatDims(input.getShape());
+  return Shape(dims);
+}
+
+FailureOr<Shape> ReshapeOp::inferShape(Adaptor op, EmitErrorFn emitError) {
+  FailureOr<Dims> length = getDimsOfRank(op.getShape(), 1, "shape", emitError);
+  if (failed(length))
+    return failure();
+  int64_t rank = length->front();
+  if (ShapedType::isDynamic(rank))
+    return Shape();
+  if (failed(verifyRank(rank, emitError)))
+    return failure();
+  if (std::optional<Dims> wanted = getConstantInts(op.getShape()))
+    return inferReshape(cast<ShapedType>(op.getInput().getType()), *wanted,
+                        emitError);
+  return Shape(Dims(rank, ShapedType::kDynamic));
+}
+
+OpFoldResult ReshapeOp::fold(FoldAdaptor adaptor) {
+  return foldView(*this, adaptor.getInput());
+}
+
+// reshape(reshape(x)) -> reshape(x)
+LogicalResult ReshapeOp::canonicalize(ReshapeOp op, PatternRewriter &rewriter) {
+  auto inner = op.getInput().getDefiningOp<ReshapeOp>();
+  if (!inner)
+    return rewriter.notifyMatchFailure(op, "input is not a reshape");
+  rewriter.modifyOpInPlace(
+      op, [&] { op.getInputMutable().assign(inner.getInput()); });
+  return success();
+}
+
+//===----------------------------------------------------------------------===//
+// SqueezeOp and ExpandDimsOp
+//===----------------------------------------------------------------------===//
+
+// squeeze(x), expand_dims(x) -> reshape(x), once the shapes are known.
+template <typename OpT>
+static LogicalResult replaceWithReshape(OpT op, PatternRewriter &rewriter) {
+  TensorType input = op.getInput().getType();
+  if (!op.getType().hasStaticShape() || !input.hasStaticShape() ||
+      input.getNumElements() != op.getType().getNumElements())
+    return rewriter.notifyMatchFailure(op, "shapes are not settled");
+  Value shape =
+      createIndexVector(rewriter, op.getLoc(), op.getType().getShape());
+  rewriter.replaceOpWithNewOp<ReshapeOp>(op, op.getType(), op.getInput(),
+                                         shape);
+  return success();
+}
+
+FailureOr<Shape> SqueezeOp::inferShape(Adaptor op, EmitErrorFn emitError) {
+  Shape input = getShapeOf(op.getInput());
+  bool dropsAll = op.getAxes().empty();
+  if (!input.hasRank() ||
+      (dropsAll && ShapedType::isDynamicShape(input.getDims())))
+    return Shape();
+  FailureOr<llvm::SmallBitVector> named =
+      getAxisSet(op.getAxes(), std::ssize(input.getDims()), emitError);
+  if (failed(named))
+    return failure();
+  Dims dims;
+  for (auto [axis, size] : llvm::enumerate(input.getDims())) {
+    if (named->test(axis) && failed(mergeDim(size, 1)))
+      return emitError() << "axis " << axis << " must have size 1, has "
+                         << size;
+    if (dropsAll ? size != 1 : !named->test(axis))
+      dims.push_back(size);
+  }
+  return Shape(dims);
+}
+
+OpFoldResult SqueezeOp::fold(FoldAdaptor adaptor) {
+  return foldView(*this, adaptor.getInput());
+}
+
+LogicalResult SqueezeOp::canonicalize(SqueezeOp op, PatternRewriter &rewriter) {
+  return replaceWithReshape(op, rewriter);
+}
+
+FailureOr<Shape> ExpandDimsOp::inferShape(Adaptor op, EmitErrorFn emitError) {
+  if (failed(verifyOneElement(op.getAxis(), "axis", emitError)))
+    return failure();
+  Shape input = getShapeOf(op.getInput());
+  if (!input.hasRank())
+    return Shape();
+  Dims dims(input.getDims());
+  int64_t rank = std::ssize(dims) + 1;
+  std::optional<Dims> given = getConstantInts(op.getAxis());
+  if (!given)
+    return Shape(Dims(rank, ShapedType::kDynamic));
+  FailureOr<int64_t> axis = normalizeAxis(given->front(), rank, emitError);
+  if (failed(axis))
+    return failure();
+  dims.insert(dims.begin() + *axis, 1);
+  return Shape(dims);
+}
+
+OpFoldResult ExpandDimsOp::fold(FoldAdaptor adaptor) {
+  return foldView(*this, adaptor.getInput());
+}
+
+LogicalResult ExpandDimsOp::canonicalize(ExpandDimsOp op,
+                                         PatternRewriter &rewriter) {
+  return replaceWithReshape(op, rewriter);
+}

@@ -1,0 +1,236 @@
+//===- Subgraph.cpp - A checked view of a model's tensors -----------------===//
+
+#include "Subgraph.h"
+
+using namespace mlir;
+using namespace mlir::qgraph;
+using tflite::Subgraph;
+
+template <typename T>
+static int64_t sizeOf(const flatbuffers::Vector<T> *vector) {
+  return vector ? vector->size() : 0;
+}
+
+FailureOr<Subgraph> Subgraph::open(llvm::MemoryBufferRef file,
+                                   MLIRContext *context) {
+  constexpr uint32_t schemaVersion = 3;
+  Location loc = UnknownLoc::get(context);
+  // Weights or a zip of metadata may follow the flatbuffer.
+  ArrayRef<uint8_t> flatbuffer = llvm::arrayRefFromStringRef(
+      file.getBuffer().take_front(FLATBUFFERS_MAX_BUFFER_SIZE - 1));
+  flatbuffers::Verifier verifier(flatbuffer.data(), flatbuffer.size());
+  if (!VerifyModelBuffer(verifier))
+    return emitError(loc, "expected a whole .tflite flatbuffer; the file is "
+                          "cut off or damaged");
+  const Model *model = GetModel(flatbuffer.data());
+  if (model->version() != schemaVersion)
+    return emitError(loc, "expected .tflite schema version ")
+           << schemaVersion << ", found " << model->version();
+  if (sizeOf(model->subgraphs()) == 0)
+    return emitError(loc, "expected a subgraph, the model has none");
+  Subgraph subgraph(file.getBuffer(), model);
+  if (failed(subgraph.verifyIndices(loc)))
+    return failure();
+  return subgraph;
+}
+
+LogicalResult Subgraph::verifyIndices(Location loc) const {
+  auto inRange = [&](const Twine &user, StringRef kind, int64_t index,
+                     int64_t count) {
+    if (index >= 0 && index < count)
+      return true;
+    emitError(loc) << user << " refers to " << kind << " " << index
+                   << ", the model has " << count;
+    return false;
+  };
+  auto areTensors = [&](const Twine &user, ArrayRef<int32_t> indices,
+                        bool optional) {
+    return llvm::all_of(indices, [&](int32_t index) {
+      return (optional && index == absentTensor) ||
+             inRange(user, "tensor", index, sizeOf(getGraph().tensors()));
+    });
+  };
+
+  if (!areTensors("a model input", elementsOf(getGraph().inputs()), false) ||
+      !areTensors("a model output", elementsOf(getGraph().outputs()), false))
+    return failure();
+  for (auto [i, tensor] : llvm::enumerate(elementsOf(getGraph().tensors())))
+    if (tensor->buffer() != 0 &&
+        !inRange("tensor #" + Twine(i), "buffer", tensor->buffer(),
+                 sizeOf(model->buffers())))
+      return failure();
+  for (auto [i, op] : llvm::enumerate(elementsOf(getGraph().operators()))) {
+    std::string user = "node #" + std::to_string(i);
+    if (!inRange(user, "operator code", op->opcode_index(),
+                 sizeOf(model->operator_codes())) ||
+        !areTensors(user, elementsOf(op->inputs()), true) ||
+        !areTensors(user, elementsOf(op->outputs()), false))
+      return failure();
+  }
+  return success();
+}
+
+tflite::BuiltinOperator Subgraph::getOpcode(const Operator &op) const {
+  const OperatorCode *code = model->operator_codes()->Get(op.opcode_index());
+  return std::max(code->code(),
+                  static_cast<BuiltinOperator>(code->legacy_code()));
+}
+
+std::string Subgraph::getOperatorName(const Operator &op) const {
+  BuiltinOperator opcode = getOpcode(op);
+  if (opcode == BuiltinOperator::CUSTOM) {
+    const OperatorCode *code = model->operator_codes()->Get(op.opcode_index());
+    return ("CUSTOM '" + textOf(code->custom_code()) + "'").str();
+  }
+  std::string name = EnumNameBuiltinOperator(opcode);
+  return name.empty() ? "number " + std::to_string(static_cast<int>(opcode))
+                      : name;
+}
+
+std::string Subgraph::getTensorName(int32_t index) const {
+  StringRef name = textOf(getTensor(index).name());
+  return name.empty() ? "tensor" + std::to_string(index) : name.str();
+}
+
+InFlightDiagnostic Subgraph::emitTensorError(int32_t index,
+                                             Location loc) const {
+  return emitError(loc) << "tensor '" << getTensorName(index) << "': ";
+}
+
+/// The width of an integer type that the dialect holds, or 0.
+static unsigned getIntegerWidth(tflite::TensorType type) {
+  using enum tflite::TensorType;
+  switch (type) {
+  case BOOL:
+    return 1;
+  case INT8:
+  case UINT8:
+    return 8;
+  case INT16:
+    return 16;
+  case INT32:
+    return 32;
+  case INT64:
+    return 64;
+  default:
+    return 0;
+  }
+}
+
+static bool hasScales(const tflite::Tensor &tensor) {
+  // Old converters write a scale of 0 on tensors that are not quantized.
+  return tensor.quantization() &&
+         llvm::any_of(tflite::elementsOf(tensor.quantization()->scale()),
+                      [](float scale) { return scale != 0; });
+}
+
+std::string Subgraph::findUnsupportedFeature(int32_t index) const {
+  const Tensor &tensor = getTensor(index);
+  if (tensor.is_variable())
+    return "variable tensors";
+  if (tensor.sparsity())
+    return "sparse tensors";
+  if (tensor.external_buffer() != 0)
+    return "weights in another file";
+  if (tensor.quantization() && tensor.quantization()->details_kind() != 0)
+    return "custom or blockwise quantization";
+  if (tensor.type() == TensorType::INT16 && hasScales(tensor))
+    return "quantized INT16 tensors";
+  if (tensor.type() == TensorType::FLOAT32 ||
+      getIntegerWidth(tensor.type()) != 0)
+    return "";
+  std::string name = EnumNameTensorType(tensor.type());
+  return name.empty() ? "tensors of an unknown type" : name + " tensors";
+}
+
+// A bias's own scale takes no part in any result, so wider integers are plain.
+bool Subgraph::isQuantized(int32_t index) const {
+  const Tensor &tensor = getTensor(index);
+  return getIntegerWidth(tensor.type()) == 8 && hasScales(tensor);
+}
+
+FailureOr<Type> Subgraph::getElementType(int32_t index, Location loc) const {
+  Builder b(loc.getContext());
+  auto emitError = [&] { return emitTensorError(index, loc); };
+  const Tensor &tensor = getTensor(index);
+  if (std::string feature = findUnsupportedFeature(index); !feature.empty())
+    return emitError() << feature << " are unsupported";
+  if (tensor.type() == TensorType::FLOAT32)
+    return Type(b.getF32Type());
+  bool isSigned = tensor.type() != TensorType::UINT8;
+  if (!isQuantized(index))
+    return Type(isSigned ? b.getIntegerType(getIntegerWidth(tensor.type()))
+                         : b.getIntegerType(8, /*isSigned=*/false));
+
+  const QuantizationParameters &parameters = *tensor.quantization();
+  auto scales = llvm::to_vector_of<double>(elementsOf(parameters.scale()));
+  SmallVector<int64_t> zeroPoints = elementsOf(parameters.zero_point());
+  if (zeroPoints.size() != scales.size())
+    return emitError() << "expected a zero point for each of " << scales.size()
+                       << " scales, found " << zeroPoints.size();
+  // A dead channel may have scale 0, which the quantized types refuse. The
+  // least positive scale gives the same multiplier: zero.
+  llvm::replace(scales, 0.0, double{std::numeric_limits<float>::denorm_min()});
+
+  unsigned flags = isSigned ? quant::QuantizationFlags::Signed : 0;
+  int64_t min = quant::QuantizedType::getDefaultMinimumForInteger(isSigned, 8);
+  int64_t max = quant::QuantizedType::getDefaultMaximumForInteger(isSigned, 8);
+  int32_t axis =
+      sizeOf(tensor.shape()) == 1 ? 0 : parameters.quantized_dimension();
+  Type type;
+  if (scales.size() == 1)
+    type = quant::UniformQuantizedType::getChecked(
+        emitError, flags, b.getI8Type(), b.getF32Type(), scales[0],
+        zeroPoints[0], min, max);
+  else
+    type = quant::UniformQuantizedPerAxisType::getChecked(
+        emitError, flags, b.getI8Type(), b.getF32Type(), ArrayRef(scales),
+        ArrayRef(zeroPoints), axis, min, max);
+  if (!type ||
+      failed(verifyTensorType(UnrankedTensorType::get(type), emitError)))
+    return failure();
+  return type;
+}
+
+FailureOr<RankedTensorType> Subgraph::getType(int32_t index,
+                                              Location loc) const {
+  auto emitError = [&] { return emitTensorError(index, loc); };
+  FailureOr<Type> element = getElementType(index, loc);
+  if (failed(element))
+    return failure();
+  Dims dims = dimsOf(getTensor(index).shape());
+  if (llvm::any_of(dims, [](int64_t dim) { return dim < 0; }))
+    return emitError() << "shape " << formatDims(dims)
+                       << " has a negative size";
+  auto type = RankedTensorType::get(dims, *element);
+  if (failed(verifyTensorType(type, emitError)))
+    return failure();
+  return type;
+}
+
+FailureOr<DenseElementsAttr> Subgraph::getData(int32_t index,
+                                               Location loc) const {
+  FailureOr<RankedTensorType> type = getType(index, loc);
+  if (failed(type))
+    return failure();
+  StringRef data;
+  if (uint32_t slot = getTensor(index).buffer(); slot != 0) {
+    const Buffer &buffer = *model->buffers()->Get(slot);
+    if (buffer.offset() > 1)
+      data = bytes.substr(buffer.offset(), buffer.size());
+    else if (buffer.data())
+      data = llvm::toStringRef({buffer.data()->data(), buffer.data()->size()});
+    if (buffer.offset() > 1 && data.size() != buffer.size())
+      return emitTensorError(index, loc)
+             << "its data lies past the end; the file is cut off";
+  }
+  int64_t needed = getTensorBytes(*type);
+  if (data.empty() && needed != 0)
+    return DenseElementsAttr();
+  // Like the reference, accept a buffer that is longer than its tensor.
+  if (std::ssize(data) < needed)
+    return emitTensorError(index, loc)
+           << "shape " << formatDims(type->getShape()) << " needs " << needed
+           << " bytes, its buffer has " << data.size();
+  return getConstantFromBytes(*type, ArrayRef(data.data(), needed));
+}

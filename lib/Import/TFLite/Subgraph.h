@@ -1,0 +1,73 @@
+//===- Subgraph.h - A checked view of a model's tensors ---------*- C++ -*-===//
+
+#ifndef QUANT_OPT_LIB_IMPORT_TFLITE_SUBGRAPH_H
+#define QUANT_OPT_LIB_IMPORT_TFLITE_SUBGRAPH_H
+
+#include "Schema_generated.h"
+#include "quant-opt/Dialect/QGraph.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/MemoryBufferRef.h"
+
+namespace mlir::qgraph::tflite {
+
+/// A flatbuffer vector's elements; none if it is absent.
+template <typename T>
+auto elementsOf(const flatbuffers::Vector<T> *vector) {
+  SmallVector<typename flatbuffers::Vector<T>::return_type> elements;
+  for (flatbuffers::uoffset_t i = 0; vector && i < vector->size(); ++i)
+    elements.push_back(vector->Get(i));
+  return elements;
+}
+
+inline Dims dimsOf(const flatbuffers::Vector<int32_t> *vector) {
+  return llvm::to_vector_of<int64_t, 4>(elementsOf(vector));
+}
+
+inline StringRef textOf(const flatbuffers::String *string) {
+  return string ? StringRef(string->c_str(), string->size()) : StringRef();
+}
+
+/// The index that stands for an absent optional input.
+constexpr int32_t absentTensor = -1;
+
+/// A model's first subgraph. Once it is open, every index in it is in range.
+class Subgraph {
+public:
+  static FailureOr<Subgraph> open(llvm::MemoryBufferRef file,
+                                  MLIRContext *context);
+
+  const Model &getModel() const { return *model; }
+  const SubGraph &getGraph() const { return *model->subgraphs()->Get(0); }
+  const Tensor &getTensor(int32_t index) const {
+    return *getGraph().tensors()->Get(index);
+  }
+
+  BuiltinOperator getOpcode(const Operator &op) const;
+  /// "CONV_2D", or "CUSTOM 'name'".
+  std::string getOperatorName(const Operator &op) const;
+  /// The tensor's own name, or one made from its index.
+  std::string getTensorName(int32_t index) const;
+
+  /// What keeps a tensor out of the dialect; empty if nothing does.
+  std::string findUnsupportedFeature(int32_t index) const;
+  bool isQuantized(int32_t index) const;
+
+  FailureOr<Type> getElementType(int32_t index, Location loc) const;
+  /// The type with the stored shape.
+  FailureOr<RankedTensorType> getType(int32_t index, Location loc) const;
+  /// The tensor's stored data, or null if it has none.
+  FailureOr<DenseElementsAttr> getData(int32_t index, Location loc) const;
+
+private:
+  Subgraph(StringRef bytes, const Model *model) : bytes(bytes), model(model) {}
+
+  LogicalResult verifyIndices(Location loc) const;
+  InFlightDiagnostic emitTensorError(int32_t index, Location loc) const;
+
+  StringRef bytes;
+  const Model *model;
+};
+
+} // namespace mlir::qgraph::tflite
+
+#endif // QUANT_OPT_LIB_IMPORT_TFLITE_SUBGRAPH_H

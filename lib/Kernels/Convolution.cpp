@@ -1,0 +1,231 @@
+//===- Convolution.cpp - Convolutions and dense layers --------------------===//
+
+#include "Instructions.h"
+#include "Kernels.h"
+
+using namespace mlir;
+using namespace mlir::qgraph;
+using namespace mlir::qgraph::kernels;
+
+namespace {
+struct ConvKernel {
+  ConvPlan plan;
+  Quantization input;
+  Epilogue epilogue;
+  BlockLayout layout;
+};
+
+class ConvEmitter : ConvKernel {
+public:
+  ConvEmitter(const ConvKernel &kernel, KernelBuilder &b,
+              const LayerBuffers &buffers)
+      : ConvKernel(kernel), b(b), buffers(buffers), shape(plan.shape),
+        y(shape.window.y), x(shape.window.x),
+        pixelBytes(shape.inputChannels() * plan.getInputBytes()) {}
+
+  void emit();
+
+private:
+  /// A span of output channels, within one group.
+  struct Block {
+    Index group, firstChannel;
+    Address packed;
+  };
+
+  void fillWithPadding(const Index &offset, int64_t bytes);
+  void convert(const Address &from, const Index &offset, int64_t count);
+  void stageBand(const Address &image, const Index &firstRow);
+  void computeBand(const Address &output);
+  void forEachBlock(function_ref<void(const Block &)> body);
+  SmallVector<Index> locateWindows(const Index &firstPixel);
+  Values step(ValueRange sums, ArrayRef<Index> windows, const Index &offset,
+              const Address &weights);
+  void computeTile(ArrayRef<Index> windows, const Block &block,
+                   const Address &output);
+
+  KernelBuilder &b;
+  const LayerBuffers &buffers;
+  const ConvShape &shape;
+  const WindowAxis &y, &x;
+  /// The size of a staged pixel.
+  int64_t pixelBytes;
+};
+} // namespace
+
+void ConvEmitter::fillWithPadding(const Index &offset, int64_t bytes) {
+  b.fill({buffers.scratch, offset}, bytes / plan.getInputBytes(),
+         getDotElement(b, plan.dot), getDotZeroPoint(plan.dot, input));
+}
+
+void ConvEmitter::convert(const Address &from, const Index &offset,
+                          int64_t count) {
+  int64_t bytes = plan.getInputBytes();
+  b.forEachChunk(count, 2 * b.target.registerBytes() / bytes,
+                 [&](const Index &first, int64_t size) {
+                   Value stored = b.load(from + first, b.getI8Type(), size);
+                   b.store(toDotInputs(b, plan.dot, stored, input.isSigned),
+                           {buffers.scratch, offset + first * bytes});
+                 });
+}
+
+void ConvEmitter::stageBand(const Address &image, const Index &firstRow) {
+  int64_t rowSize = x.input * shape.inputChannels();
+  Index top = firstRow * y.stride - y.before;
+  if (!shape.window.isPadded() && plan.rowStep == 1) {
+    convert(image + top * rowSize, 0, plan.getStagedRows() * rowSize);
+    return;
+  }
+  b.loop(plan.getStagedRows(), [&](const Index &staged) {
+    Index row = top + staged * plan.rowStep;
+    Index offset = staged * plan.getStagedRowBytes() + x.before * pixelBytes;
+    b.branch(
+        b.isInside(row, y.input),
+        [&] { convert(image + row * rowSize, offset, rowSize); },
+        [&] { fillWithPadding(offset, x.input * pixelBytes); });
+  });
+}
+
+void ConvEmitter::forEachBlock(function_ref<void(const Block &)> body) {
+  int64_t span = plan.tile.vectors * b.target.lanes;
+  int64_t blocks = llvm::divideCeilSigned(shape.groupOutputs, span);
+  b.loop(shape.groups, [&](const Index &group) {
+    b.forEachSpan(
+        shape.groupOutputs, span, [&](const Index &block, const Index &first) {
+          body({group,
+                group * shape.groupOutputs + first,
+                {buffers.tables[0], (group * blocks + block) * layout.bytes}});
+        });
+  });
+}
+
+/// Where in the band each pixel of a tile has its first tap.
+SmallVector<Index> ConvEmitter::locateWindows(const Index &firstPixel) {
+  int64_t width = x.output();
+  int64_t rowStride = y.stride / plan.rowStep * plan.getStagedRowBytes();
+  int64_t pixelStride = x.stride * pixelBytes;
+  // Going to the next row skips this much more than going to the next pixel.
+  int64_t rowGap = plan.bandRows == 1 ? 0 : rowStride - width * pixelStride;
+  auto locate = [&](const Index &pixel) -> Index {
+    Index offset = pixel * pixelStride;
+    if (rowGap != 0)
+      offset = offset + b.quotient(pixel, width) * rowGap;
+    return b.materialize(offset);
+  };
+  bool evenlySpaced = rowGap == 0 || width % plan.tile.pixels == 0;
+  SmallVector<Index> windows{locate(firstPixel)};
+  for (int64_t i = 1; i < plan.tile.pixels; ++i)
+    windows.push_back(evenlySpaced ? windows[0] + i * pixelStride
+                                   : locate(firstPixel + i));
+  return windows;
+}
+
+/// sums[pixel][vector] += dot(input[pixel], weights[vector])
+Values ConvEmitter::step(ValueRange sums, ArrayRef<Index> windows,
+                         const Index &offset, const Address &weights) {
+  Values factors;
+  for (int64_t v = 0; v < plan.tile.vectors; ++v) {
+    Value stored = b.load(weights + v * layout.weightBytes, b.getI8Type(),
+                          layout.weightBytes);
+    factors.push_back(plan.narrowWeights
+                          ? toDotInputs(b, plan.dot, stored, /*isSigned=*/true)
+                          : stored);
+  }
+  Values next;
+  for (const Index &window : windows) {
+    Value inputs = b.loadSplat({buffers.scratch, window + offset},
+                               b.getI32Type(), b.target.lanes);
+    for (Value factor : factors)
+      next.push_back(dot(b, plan.dot, sums[next.size()], inputs, factor));
+  }
+  return next;
+}
+
+void ConvEmitter::computeTile(ArrayRef<Index> windows, const Block &block,
+                              const Address &output) {
+  int64_t tapRowBytes = y.dilation / plan.rowStep * plan.getStagedRowBytes();
+  int64_t stepBytes = plan.tile.vectors * layout.weightBytes;
+  Index groupOffset = block.group * (shape.groupInputs * plan.getInputBytes());
+  auto sumRun = [&](const Index &row, const Index &run, ValueRange sums) {
+    Index offset =
+        groupOffset + row * tapRowBytes + run * (x.dilation * pixelBytes);
+    Address weights =
+        block.packed + layout.weightsOffset +
+        (row * plan.getRunsPerRow() + run) * (plan.getRunSteps() * stepBytes);
+    return b.reduceUnrolled(plan.getRunSteps(),
+                            getenv("QU") ? atoi(getenv("QU")) : 1, sums,
+                            [&](const Index &k, ValueRange carried) {
+                              return step(carried, windows, offset + k * 4,
+                                          weights + k * stepBytes);
+                            });
+  };
+  Values sums =
+      b.reduce(0, y.taps, loadBiases(b, plan.tile, block.packed),
+               [&](const Index &row, ValueRange outer) {
+                 return b.reduce(0, plan.getRunsPerRow(), outer,
+                                 [&](const Index &run, ValueRange inner) {
+                                   return sumRun(row, run, inner);
+                                 });
+               });
+  epilogue.storeTile(b, plan.tile, sums, block.packed + layout.scalerOffset,
+                     shape.groupOutputs, output + block.firstChannel,
+                     shape.outputChannels());
+}
+
+void ConvEmitter::computeBand(const Address &output) {
+  auto forEachTile = [&](auto body) {
+    b.forEachSpan(plan.bandRows * x.output(), plan.tile.pixels,
+                  [&](const Index &, const Index &first) {
+                    body(locateWindows(first),
+                         output + first * shape.outputChannels());
+                  });
+  };
+  if (plan.pixelsOuter) {
+    forEachTile([&](ArrayRef<Index> windows, const Address &to) {
+      forEachBlock(
+          [&](const Block &block) { computeTile(windows, block, to); });
+    });
+    return;
+  }
+  forEachBlock([&](const Block &block) {
+    forEachTile([&](ArrayRef<Index> windows, const Address &to) {
+      computeTile(windows, block, to);
+    });
+  });
+}
+
+void ConvEmitter::emit() {
+  // Staging leaves the rims alone, so they are written once.
+  if (x.isPadded()) {
+    b.loop(plan.getStagedRows(), [&](const Index &staged) {
+      Index row = staged * plan.getStagedRowBytes();
+      fillWithPadding(row, x.before * pixelBytes);
+      fillWithPadding(row + (x.before + x.input) * pixelBytes,
+                      x.after * pixelBytes);
+    });
+  }
+  int64_t imageSize = y.input * x.input * shape.inputChannels();
+  int64_t outputRowSize = x.output() * shape.outputChannels();
+  b.loop(shape.batch, [&](const Index &n) {
+    b.forEachSpan(y.output(), plan.bandRows,
+                  [&](const Index &, const Index &firstRow) {
+                    stageBand({buffers.inputs[0], n * imageSize}, firstRow);
+                    computeBand({buffers.output,
+                                 (n * y.output() + firstRow) * outputRowSize});
+                  });
+  });
+}
+
+Layer kernels::getConvolutionLayer(Value input, const WeightedSum &sum,
+                                   const Target &target) {
+  ConvPlan plan = planConvolution(sum.shape, sum.weightsFitBytes(), target);
+  PackedWeights packed = packConvolution(sum, plan, target);
+  ConvKernel kernel{plan, sum.input, Epilogue(sum.requantization),
+                    packed.layout};
+  Layer layer{.inputs = {input}, .scratchBytes = plan.getScratchBytes()};
+  layer.tables.push_back(std::move(packed.table));
+  layer.emit =
+      emitWith(target, [kernel](KernelBuilder &b, const LayerBuffers &buffers) {
+        ConvEmitter(kernel, b, buffers).emit();
+      });
+  return layer;
+}

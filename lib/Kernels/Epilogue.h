@@ -1,0 +1,69 @@
+//===- Epilogue.h - Exact requantization in registers -----------*- C++ -*-===//
+
+#ifndef QUANT_OPT_LIB_KERNELS_EPILOGUE_H
+#define QUANT_OPT_LIB_KERNELS_EPILOGUE_H
+
+#include "KernelBuilder.h"
+
+namespace mlir::qgraph::kernels {
+
+/// Multiplies registers of i32 by multipliers, as `scale` does.
+///
+/// Where every multiplier shifts right, by `n`, the two roundings are one step:
+///   (x * M + 2^30 + ((2^(n-1) - (x < 0)) << 31)) >> 32 >> (n - 1).
+/// Even and odd lanes are multiplied apart and their high halves gathered by
+/// one shuffle, which swaps the middle two of every four lanes.
+class Scaler {
+public:
+  /// Without `exactIfNegative`, a negative result may come out one higher.
+  Scaler(ArrayRef<Multiplier> multipliers, bool exactIfNegative);
+
+  /// The registers of constants that `apply` takes.
+  int64_t getNumOperands() const { return isFused ? 4 : 2; }
+  /// Their contents, for a multiplier in each lane.
+  SmallVector<int32_t> getOperandWords(ArrayRef<Multiplier> lanes) const;
+  Values loadOperands(KernelBuilder &b, const Address &table) const;
+  Values getConstantOperands(KernelBuilder &b, Multiplier multiplier) const;
+
+  Value apply(KernelBuilder &b, Value values, ValueRange operands) const;
+  /// Where `apply` leaves the result for `lane`.
+  int64_t getResultLane(int64_t lane) const;
+
+private:
+  bool isFused;
+  bool exactIfNegative;
+};
+
+/// `scale` by one multiplier, with every lane left in its place.
+Value scaleInOrder(KernelBuilder &b, Value values, Multiplier multiplier);
+
+/// Takes registers of sums to stored bytes.
+class Epilogue {
+public:
+  explicit Epilogue(const Requantization &requantization);
+
+  const Scaler &getScaler() const { return scaler; }
+
+  /// Requantizes up to four registers by a multiplier that all channels share,
+  /// and stores the first `count` bytes.
+  void storeUniform(KernelBuilder &b, ValueRange sums, int64_t count,
+                    const Address &to) const;
+
+  /// Requantizes a tile, whose sums go pixel by pixel, with the operands that
+  /// `table` holds for each of its vectors. Stores `channels` bytes for each
+  /// pixel, `pixelStride` apart.
+  void storeTile(KernelBuilder &b, Tile tile, ValueRange sums,
+                 const Address &table, int64_t channels, const Address &to,
+                 int64_t pixelStride) const;
+
+private:
+  /// Up to four scaled registers as one register of bytes, in order.
+  Value narrow(KernelBuilder &b, ValueRange scaled) const;
+
+  Requantization requantization;
+  Scaler scaler;
+};
+
+} // namespace mlir::qgraph::kernels
+
+#endif // QUANT_OPT_LIB_KERNELS_EPILOGUE_H

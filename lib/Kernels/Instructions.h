@@ -1,0 +1,36 @@
+//===- Instructions.h - The steps that differ between targets ---*- C++ -*-===//
+
+#ifndef QUANT_OPT_LIB_KERNELS_INSTRUCTIONS_H
+#define QUANT_OPT_LIB_KERNELS_INSTRUCTIONS_H
+
+#include "KernelBuilder.h"
+
+namespace mlir::qgraph::kernels {
+
+/// `sums + dot(inputs, weights)` in each lane. All three fill a register.
+Value dot(KernelBuilder &b, DotKind kind, Value sums, Value inputs,
+          Value weights);
+
+/// Stored bytes as the inputs of `dot`. Bytes must be unsigned, so signed ones
+/// go up by 128.
+Value toDotInputs(KernelBuilder &b, DotKind kind, Value stored, bool isSigned);
+
+/// The zero point of what `toDotInputs` gives.
+int32_t getDotZeroPoint(DotKind kind, const Quantization &input);
+
+IntegerType getDotElement(Builder &b, DotKind kind);
+
+/// Two registers of i32 as one of i16, saturating. Each 128 bits of the result
+/// come from the same 128 bits of `lhs`, then of `rhs`.
+Value packWords(KernelBuilder &b, Value lhs, Value rhs);
+
+/// Likewise from i16 to bytes.
+Value packBytes(KernelBuilder &b, Value lhs, Value rhs, bool isSigned);
+
+/// Looks up each byte's low four bits in the same 128 bits of `table`; a byte
+/// with its top bit set gives zero. The target must have `shuffleBytes`.
+Value shuffleBytes(KernelBuilder &b, Value table, Value indices);
+
+} // namespace mlir::qgraph::kernels
+
+#endif // QUANT_OPT_LIB_KERNELS_INSTRUCTIONS_H

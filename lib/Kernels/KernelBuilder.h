@@ -1,0 +1,113 @@
+//===- KernelBuilder.h - Loops and memory in vector kernels -----*- C++ -*-===//
+
+#ifndef QUANT_OPT_LIB_KERNELS_KERNELBUILDER_H
+#define QUANT_OPT_LIB_KERNELS_KERNELBUILDER_H
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "quant-opt/Conversion/Arithmetic.h"
+#include "quant-opt/Conversion/Layers.h"
+#include "quant-opt/Kernels/Plans.h"
+
+namespace mlir::qgraph::kernels {
+
+/// A linear expression in index values. Arithmetic on it emits nothing, so
+/// addresses read as formulas and their constant parts fold away.
+struct Index {
+  Index(int64_t constant = 0) : constant(constant) {}
+  Index(Value value);
+
+  Index operator+(const Index &other) const;
+  Index operator*(int64_t factor) const;
+  Index operator-(const Index &other) const { return *this + other * -1; }
+
+  SmallVector<std::pair<Value, int64_t>, 4> terms;
+  int64_t constant = 0;
+};
+
+/// A place in a byte buffer.
+struct Address {
+  Value buffer;
+  Index offset;
+
+  Address operator+(const Index &bytes) const {
+    return {buffer, offset + bytes};
+  }
+};
+
+using Values = SmallVector<Value>;
+
+class KernelBuilder : public ImplicitLocOpBuilder {
+public:
+  KernelBuilder(const ImplicitLocOpBuilder &b, const Target &target)
+      : ImplicitLocOpBuilder(b), target(target) {}
+
+  Value materialize(const Index &index);
+  Index min(const Index &lhs, const Index &rhs);
+  Index max(const Index &lhs, const Index &rhs);
+  /// The dividend must not be negative.
+  Index quotient(const Index &dividend, int64_t divisor);
+  Index remainder(const Index &dividend, int64_t divisor);
+  /// Whether `0 <= index < size`.
+  Value isInside(const Index &index, int64_t size);
+
+  /// A loop that carries values. A single iteration gets no loop.
+  Values reduce(const Index &begin, const Index &end, ValueRange initial,
+                function_ref<Values(Index, ValueRange)> body);
+  /// `reduce` from 0 to `count`, with `unroll` iterations in each trip.
+  Values reduceUnrolled(int64_t count, int64_t unroll, ValueRange initial,
+                        function_ref<Values(Index, ValueRange)> body);
+  void loop(const Index &begin, const Index &end,
+            function_ref<void(Index)> body);
+  void loop(int64_t count, function_ref<void(Index)> body) {
+    loop(0, count, body);
+  }
+  void branch(Value condition, function_ref<void()> ifTrue,
+              function_ref<void()> ifFalse);
+
+  /// Covers `total` with spans of one size, as `getSpanStart` places them.
+  /// `body` takes a span's index and its start.
+  void forEachSpan(int64_t total, int64_t span,
+                   function_ref<void(Index, Index)> body);
+  /// Covers `total` with chunks of `width` and then a shorter one. `body` takes
+  /// a chunk's start and its size.
+  void forEachChunk(int64_t total, int64_t width,
+                    function_ref<void(Index, int64_t)> body);
+
+  /// Reads `count` elements, and no more bytes, into a vector of `lanes`. Spare
+  /// lanes are zero.
+  Value load(const Address &from, Type element, int64_t count, int64_t lanes);
+  Value load(const Address &from, Type element, int64_t count) {
+    return load(from, element, count, count);
+  }
+  /// Reads a register of i32.
+  Value loadRegister(const Address &from) {
+    return load(from, getI32Type(), target.lanes);
+  }
+  /// Reads one element into each of `lanes`.
+  Value loadSplat(const Address &from, Type element, int64_t lanes);
+  /// Reads `count` bytes, a register's lanes at a time, unwidened.
+  Values loadBytesByLanes(const Address &from, int64_t count);
+  void store(Value vector, const Address &to);
+  /// Writes `count` copies of an integer.
+  void fill(const Address &to, int64_t count, IntegerType element,
+            int64_t value);
+
+  Value splat(IntegerType element, int64_t lanes, int64_t value);
+  Value zeroRegister() { return splat(getI32Type(), target.lanes, 0); }
+  /// The same bits as a vector of `element`.
+  Value bitcast(Value vector, Type element);
+  /// Lane `i` of the result is lane `pick(i)` of `lhs` followed by `rhs`.
+  Value shuffle(Value lhs, Value rhs, int64_t lanes,
+                function_ref<int64_t(int64_t)> pick);
+  Value slice(Value vector, int64_t first, int64_t count);
+  Value concat(Value lhs, Value rhs);
+
+  const Target &target;
+};
+
+int64_t getLanes(Value vector);
+
+} // namespace mlir::qgraph::kernels
+
+#endif // QUANT_OPT_LIB_KERNELS_KERNELBUILDER_H

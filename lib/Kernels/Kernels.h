@@ -1,0 +1,44 @@
+//===- Kernels.h - The kernel generators ------------------------*- C++ -*-===//
+//
+// Each takes a quantized op with static shapes and no empty operand, and gives
+// nothing where the op is better left to loops.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef QUANT_OPT_LIB_KERNELS_KERNELS_H
+#define QUANT_OPT_LIB_KERNELS_KERNELS_H
+
+#include "Packing.h"
+
+namespace mlir::qgraph::kernels {
+
+Layer getConvolutionLayer(Value input, const WeightedSum &sum,
+                          const Target &target);
+Layer getDepthwiseLayer(Value input, const WeightedSum &sum,
+                        const Target &target);
+
+/// Add, sub, mul and requantize.
+Layer getElementwiseLayer(Operation *op, const Target &target);
+/// Quantize and dequantize.
+std::optional<Layer> getCastLayer(Operation *op, const Target &target);
+std::optional<Layer> getLookupLayer(LookupOp op, const Target &target);
+
+Layer getMaxPoolLayer(MaxPoolOp op, const Target &target);
+std::optional<Layer> getAveragePoolLayer(AveragePoolOp op,
+                                         const Target &target);
+std::optional<Layer> getMeanLayer(MeanOp op, const Target &target);
+std::optional<Layer> getPadLayer(PadOp op, const Target &target);
+
+/// Makes a `Layer::emit` of a function that takes a `KernelBuilder`.
+template <typename Fn>
+auto emitWith(const Target &target, Fn emit) {
+  return [&target, emit](ImplicitLocOpBuilder &outer,
+                         const LayerBuffers &buffers) mutable {
+    KernelBuilder b(outer, target);
+    emit(b, buffers);
+  };
+}
+
+} // namespace mlir::qgraph::kernels
+
+#endif // QUANT_OPT_LIB_KERNELS_KERNELS_H

@@ -1,0 +1,158 @@
+//===- Packing.cpp - Weights in the order that kernels read them ----------===//
+
+#include "Packing.h"
+
+#include "Instructions.h"
+
+using namespace mlir;
+using namespace mlir::qgraph;
+using namespace mlir::qgraph::kernels;
+
+bool WeightedSum::weightsFitBytes() const {
+  return llvm::all_of(weights, llvm::isInt<8>);
+}
+
+namespace {
+/// The input that one slot of a dot-product step multiplies.
+struct Slot {
+  int64_t tap, groupInput;
+};
+
+/// Appends blocks whose steps read `slots`; an unset slot gets weight zero.
+class Packer {
+public:
+  Packer(const WeightedSum &sum, DotKind dot, bool narrowWeights, Tile tile,
+         const Target &target, ArrayRef<std::optional<Slot>> slots);
+
+  /// Appends the blocks that cover `count` output channels from `first`.
+  void addChannels(int64_t first, int64_t count);
+  PackedWeights take() { return std::move(packed); }
+
+private:
+  void addBlock(int64_t first, int64_t count);
+  int16_t getWeight(int64_t channel, const std::optional<Slot> &slot) const;
+  int32_t getBias(int64_t channel) const;
+
+  const WeightedSum &sum;
+  DotKind dot;
+  bool storesBytes;
+  int64_t lanes, blockChannels;
+  ArrayRef<std::optional<Slot>> slots;
+  Scaler scaler;
+  PackedWeights packed;
+};
+} // namespace
+
+Packer::Packer(const WeightedSum &sum, DotKind dot, bool narrowWeights,
+               Tile tile, const Target &target,
+               ArrayRef<std::optional<Slot>> slots)
+    : sum(sum), dot(dot), storesBytes(narrowWeights || dot == DotKind::Bytes),
+      lanes(target.lanes), blockChannels(tile.vectors * lanes), slots(slots),
+      scaler(Epilogue(sum.requantization).getScaler()) {
+  BlockLayout &layout = packed.layout;
+  layout.scalerOffset = tile.vectors * target.registerBytes();
+  layout.weightsOffset = layout.scalerOffset * (1 + scaler.getNumOperands());
+  layout.weightBytes = target.registerBytes() / (narrowWeights ? 2 : 1);
+  int64_t steps = std::ssize(slots) / getDotDepth(dot);
+  layout.bytes = static_cast<int64_t>(llvm::alignTo(
+      layout.weightsOffset + steps * tile.vectors * layout.weightBytes,
+      target.registerBytes()));
+}
+
+int16_t Packer::getWeight(int64_t channel,
+                          const std::optional<Slot> &slot) const {
+  if (!slot)
+    return 0;
+  return sum
+      .weights[sum.shape.weightIndex(channel, slot->tap, slot->groupInput)];
+}
+
+// sum((x - z) * w) = sum(x * w) - z * sum(w), also when the sums wrap.
+int32_t Packer::getBias(int64_t channel) const {
+  int64_t total = 0;
+  for (const std::optional<Slot> &slot : slots)
+    total += getWeight(channel, slot);
+  return static_cast<int32_t>(sum.bias[channel] -
+                              getDotZeroPoint(dot, sum.input) * total);
+}
+
+void Packer::addBlock(int64_t first, int64_t count) {
+  Bytes &table = packed.table;
+  size_t end = table.size() + packed.layout.bytes;
+  // Spare lanes repeat the last channel; nothing stores their results.
+  auto channels = llvm::map_to_vector(llvm::seq(blockChannels), [&](int64_t i) {
+    return first + std::min(i, count - 1);
+  });
+  SmallVector<Multiplier> multipliers;
+  for (int64_t channel : channels) {
+    appendBytes<int32_t>(table, getBias(channel));
+    multipliers.push_back(sum.requantization.getMultiplier(channel));
+  }
+  for (int64_t i = 0; i < blockChannels; i += lanes)
+    appendBytes<int32_t>(
+        table, scaler.getOperandWords(ArrayRef(multipliers).slice(i, lanes)));
+
+  int64_t depth = getDotDepth(dot);
+  for (int64_t step = 0; step < std::ssize(slots); step += depth) {
+    for (int64_t channel : channels) {
+      for (const std::optional<Slot> &slot : slots.slice(step, depth)) {
+        int16_t weight = getWeight(channel, slot);
+        table.push_back(static_cast<char>(weight));
+        if (!storesBytes)
+          table.push_back(static_cast<char>(weight >> 8));
+      }
+    }
+  }
+  table.resize(end);
+}
+
+void Packer::addChannels(int64_t first, int64_t count) {
+  for (int64_t block = 0; block * blockChannels < count; ++block)
+    addBlock(first + getSpanStart(block, blockChannels, count),
+             std::min(blockChannels, count));
+}
+
+PackedWeights kernels::packConvolution(const WeightedSum &sum,
+                                       const ConvPlan &plan,
+                                       const Target &target) {
+  const ConvShape &shape = sum.shape;
+  SmallVector<std::optional<Slot>> slots;
+  for (int64_t tap = 0; tap < shape.window.taps(); ++tap) {
+    for (int64_t input = 0; input < shape.groupInputs; ++input)
+      slots.emplace_back(Slot{tap, input});
+    if ((tap + 1) % plan.runTaps == 0)
+      slots.resize(llvm::alignTo(slots.size(), getDotDepth(plan.dot)));
+  }
+  Packer packer(sum, plan.dot, plan.narrowWeights, plan.tile, target, slots);
+  for (int64_t group = 0; group < shape.groups; ++group)
+    packer.addChannels(group * shape.groupOutputs, shape.groupOutputs);
+  return packer.take();
+}
+
+PackedWeights kernels::packDepthwise(const WeightedSum &sum,
+                                     const DepthwisePlan &plan,
+                                     const Target &target) {
+  const auto &[y, x] = sum.shape.window;
+  int64_t depth = getDotDepth(plan.dot);
+  SmallVector<std::optional<Slot>> slots;
+  for (int64_t top = 0; top < y.taps; top += depth)
+    for (int64_t column = 0; column < x.taps; ++column)
+      for (int64_t row = top; row < top + depth; ++row)
+        slots.push_back(row < y.taps
+                            ? std::optional(Slot{row * x.taps + column, 0})
+                            : std::nullopt);
+  Packer packer(sum, plan.dot, /*narrowWeights=*/false, plan.tile, target,
+                slots);
+  packer.addChannels(0, sum.shape.groups);
+  return packer.take();
+}
+
+Values kernels::loadBiases(KernelBuilder &b, Tile tile, const Address &block) {
+  Values biases;
+  for (int64_t v = 0; v < tile.vectors; ++v)
+    biases.push_back(b.loadRegister(block + v * b.target.registerBytes()));
+  Values sums;
+  for (int64_t pixel = 0; pixel < tile.pixels; ++pixel)
+    sums.append(biases);
+  return sums;
+}

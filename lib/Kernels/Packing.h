@@ -1,0 +1,50 @@
+//===- Packing.h - Weights in the order that kernels read them --*- C++ -*-===//
+//
+// The packed table has a block for each span of output channels: its biases,
+// the operands of its scaler, then its weights step by step.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef QUANT_OPT_LIB_KERNELS_PACKING_H
+#define QUANT_OPT_LIB_KERNELS_PACKING_H
+
+#include "Epilogue.h"
+
+namespace mlir::qgraph::kernels {
+
+/// A quantized weighted sum whose weights and bias are known.
+struct WeightedSum {
+  ConvShape shape;
+  Quantization input;
+  Requantization requantization;
+  /// Less their zero points, in `shape.layout`.
+  std::vector<int16_t> weights;
+  std::vector<int32_t> bias;
+
+  bool weightsFitBytes() const;
+};
+
+/// Where the parts of a block lie.
+struct BlockLayout {
+  int64_t scalerOffset, weightsOffset;
+  /// The stored size of one register of weights.
+  int64_t weightBytes;
+  int64_t bytes;
+};
+
+struct PackedWeights {
+  BlockLayout layout;
+  Bytes table;
+};
+
+PackedWeights packConvolution(const WeightedSum &sum, const ConvPlan &plan,
+                              const Target &target);
+PackedWeights packDepthwise(const WeightedSum &sum, const DepthwisePlan &plan,
+                            const Target &target);
+
+/// A tile's first sums: each pixel starts from the block's biases.
+Values loadBiases(KernelBuilder &b, Tile tile, const Address &block);
+
+} // namespace mlir::qgraph::kernels
+
+#endif // QUANT_OPT_LIB_KERNELS_PACKING_H

@@ -1,0 +1,4 @@
+add_quant_opt_library(Transforms
+  FoldQDQ.cpp
+  InferShapes.cpp
+  LINK_LIBS QuantOptDialect)

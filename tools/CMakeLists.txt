@@ -1,0 +1,12 @@
+add_library(QuantOptToolSupport STATIC
+  Support/Array.cpp
+  Support/CommandLine.cpp
+  Support/Npy.cpp
+  Support/Output.cpp)
+target_include_directories(QuantOptToolSupport PUBLIC .)
+target_link_libraries(QuantOptToolSupport PUBLIC QuantOpt::Compiler)
+
+add_quant_opt_tool(quant-compile)
+add_quant_opt_tool(quant-opt)
+add_quant_opt_tool(quant-run)
+add_quant_opt_tool(quant-translate)

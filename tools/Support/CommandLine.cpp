@@ -1,0 +1,64 @@
+//===- CommandLine.cpp - Flags that tools share ---------------------------===//
+
+#include "Support/CommandLine.h"
+
+#include "Support/Array.h"
+#include "Support/Output.h"
+#include "mlir/IR/AsmState.h"
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Support/Timing.h"
+#include "llvm/ADT/StringExtras.h"
+
+#include <csignal>
+
+using namespace llvm;
+using namespace quantopt;
+
+cl::OptionCategory &quantopt::getCategory() {
+  static cl::OptionCategory category("Options");
+  return category;
+}
+
+void quantopt::hideLibraryFlags() { cl::HideUnrelatedOptions(getCategory()); }
+
+void quantopt::parseCommandLine(int argc, char **argv, StringRef overview) {
+  // A reader that goes away is then a write error like any other.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::string complaint;
+  raw_string_ostream os(complaint);
+  if (!cl::ParseCommandLineOptions(argc, argv, overview, &os))
+    fail(complaint.empty() ? "invalid command line; see --help"
+                           : StringRef(complaint).trim());
+}
+
+Model ModelFlags::load() const { return orFail(Model::load(path, entry)); }
+
+std::vector<InputShape> ShapeFlags::get() const {
+  std::vector<InputShape> result;
+  for (StringRef flag : shapes) {
+    size_t equals = flag.rfind('=');
+    bool isNamed = equals != StringRef::npos;
+    result.push_back({isNamed ? flag.take_front(equals).str() : "",
+                      orFail(parseShape(flag.substr(isNamed ? equals + 1 : 0)),
+                             "--shape=" + flag)});
+  }
+  return result;
+}
+
+CompileFlags::CompileFlags() {
+  mlir::registerAsmPrinterCLOptions();
+  mlir::registerPassManagerCLOptions();
+  mlir::registerDefaultTimingManagerCLOptions();
+}
+
+CompileOptions CompileFlags::get() const {
+  return {.fold = fold,
+          .kernels = kernels,
+          .cpu = cpu,
+          .features = join(features, ","),
+          .instrument = [](mlir::PassManager &pm) {
+            if (mlir::failed(mlir::applyPassManagerCLOptions(pm)))
+              fail("invalid pass manager flags");
+            mlir::applyDefaultTimingPassManagerCLOptions(pm);
+          }};
+}

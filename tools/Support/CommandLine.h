@@ -1,0 +1,70 @@
+//===- CommandLine.h - Flags that tools share -------------------*- C++ -*-===//
+
+#ifndef QUANT_OPT_TOOLS_SUPPORT_COMMANDLINE_H
+#define QUANT_OPT_TOOLS_SUPPORT_COMMANDLINE_H
+
+#include "quant-opt/Compiler/Compiler.h"
+#include "llvm/Support/CommandLine.h"
+
+namespace quantopt {
+
+/// The category of our own flags.
+llvm::cl::OptionCategory &getCategory();
+
+/// Hides the thousands of flags that loading LLVM registers. Call it before a
+/// tool declares its own.
+void hideLibraryFlags();
+
+/// Exits with status 1 and an `error:` line if the flags are wrong.
+void parseCommandLine(int argc, char **argv, llvm::StringRef overview);
+
+struct ModelFlags {
+  Model load() const;
+
+  llvm::cl::opt<std::string> path{llvm::cl::Positional, llvm::cl::Required,
+                                  llvm::cl::desc("<model>")};
+  llvm::cl::opt<std::string> entry{
+      "entry", llvm::cl::desc("The function to take from an MLIR file"),
+      llvm::cl::value_desc("func"), llvm::cl::cat(getCategory())};
+};
+
+struct ShapeFlags {
+  std::vector<InputShape> get() const;
+
+  llvm::cl::list<std::string> shapes{
+      "shape", llvm::cl::desc("Fix an input's open shape"),
+      llvm::cl::value_desc("[name=]1x224x224x3"), llvm::cl::cat(getCategory())};
+};
+
+/// Registers MLIR's IR-printing and timing flags too.
+struct CompileFlags {
+  CompileFlags();
+  CompileOptions get() const;
+
+  llvm::cl::opt<Fold> fold{
+      "fold", llvm::cl::desc("Which Quantize/Dequantize pairs to fold"),
+      llvm::cl::init(Fold::Exact),
+      llvm::cl::values(
+          clEnumValN(Fold::None, "none", "None"),
+          clEnumValN(Fold::Exact, "exact", "Keep every bit (default)")),
+      llvm::cl::cat(getCategory())};
+  llvm::cl::opt<Kernels> kernels{
+      "kernels", llvm::cl::desc("The code to generate"),
+      llvm::cl::init(Kernels::Vector),
+      llvm::cl::values(
+          clEnumValN(Kernels::Vector, "vector", "Vector kernels (default)"),
+          clEnumValN(Kernels::Loops, "loops", "Plain loops")),
+      llvm::cl::cat(getCategory())};
+  llvm::cl::opt<std::string> cpu{
+      "cpu", llvm::cl::desc("The CPU, as LLVM names it (default: native)"),
+      llvm::cl::value_desc("name"), llvm::cl::init("native"),
+      llvm::cl::cat(getCategory())};
+  llvm::cl::list<std::string> features{
+      "features", llvm::cl::desc("CPU features to add or remove"),
+      llvm::cl::value_desc("+avxvnni,-fma"), llvm::cl::CommaSeparated,
+      llvm::cl::cat(getCategory())};
+};
+
+} // namespace quantopt
+
+#endif // QUANT_OPT_TOOLS_SUPPORT_COMMANDLINE_H

@@ -1,0 +1,42 @@
+//===- Output.h - Errors and files that tools write -------------*- C++ -*-===//
+
+#ifndef QUANT_OPT_TOOLS_SUPPORT_OUTPUT_H
+#define QUANT_OPT_TOOLS_SUPPORT_OUTPUT_H
+
+#include "quant-opt/Compiler/Compiler.h"
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/Twine.h"
+#include "llvm/Support/Error.h"
+
+namespace quantopt {
+
+/// Prints an `error:` line for each message, and exits with status 1.
+[[noreturn]] void fail(const Error &error);
+[[noreturn]] void fail(const llvm::Twine &message);
+
+template <typename T>
+T orFail(Result<T> result) {
+  if (!result)
+    fail(result.error());
+  return std::move(*result);
+}
+
+template <typename T>
+T orFail(llvm::Expected<T> result, const llvm::Twine &context) {
+  if (!result)
+    fail(context + ": " + toString(result.takeError()));
+  return std::move(*result);
+}
+
+struct OutputFile {
+  /// "-" is standard output.
+  std::string path;
+  std::string contents;
+};
+
+/// Writes all the files, or fails and leaves the old ones as they were.
+void writeFiles(llvm::ArrayRef<OutputFile> files);
+
+} // namespace quantopt
+
+#endif // QUANT_OPT_TOOLS_SUPPORT_OUTPUT_H

@@ -1,0 +1,60 @@
+//===- quant-compile.cpp - Compile a model to native code -----------------===//
+
+#include "Support/CommandLine.h"
+#include "Support/Output.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+using namespace quantopt;
+
+static std::string makeIdentifier(StringRef stem) {
+  std::string name = stem.str();
+  std::ranges::replace_if(name, std::not_fn(isAlnum), '_');
+  return name.empty() || isDigit(name.front()) ? "model_" + name : name;
+}
+
+int main(int argc, char **argv) {
+  hideLibraryFlags();
+  ModelFlags modelFlags;
+  ShapeFlags shapes;
+  CompileFlags compileFlags;
+  cl::opt<std::string> output(
+      "o", cl::desc("FILE.o or FILE.so, with FILE.h beside it"),
+      cl::value_desc("file"), cl::init("-"), cl::cat(getCategory()));
+  cl::opt<std::string> name(
+      "name", cl::desc("The prefix of the C functions (default: FILE's stem)"),
+      cl::value_desc("name"), cl::cat(getCategory()));
+  cl::opt<Stage> emit(
+      "emit", cl::desc("Stop early, and write text"),
+      cl::values(clEnumValN(Stage::Info, "info", "The inputs and outputs"),
+                 clEnumValN(Stage::Graph, "graph", "The optimised graph"),
+                 clEnumValN(Stage::Lowered, "loops", "The lowered MLIR"),
+                 clEnumValN(Stage::LLVM, "llvm", "LLVM IR"),
+                 clEnumValN(Stage::Assembly, "asm", "Assembly")),
+      cl::cat(getCategory()));
+  parseCommandLine(argc, argv, "Compiles a quantized model to native code\n");
+
+  CompileOptions options = compileFlags.get();
+  options.shapes = shapes.get();
+  if (name.getNumOccurrences() != 0)
+    options.name = name;
+  else if (output != "-")
+    options.name = makeIdentifier(sys::path::stem(output));
+
+  Model model = modelFlags.load();
+  if (emit.getNumOccurrences() != 0) {
+    writeFiles(OutputFile{output, orFail(model.print(emit, options))});
+    return 0;
+  }
+  std::string extension = sys::path::extension(output).lower();
+  if (extension != ".o" && extension != ".so")
+    fail("expected -o FILE.o or -o FILE.so, or else --emit");
+
+  CompiledModel compiled = orFail(model.compile(options));
+  SmallString<128> headerPath(output);
+  sys::path::replace_extension(headerPath, ".h");
+  writeFiles({{output, extension == ".so" ? orFail(compiled.linkSharedLibrary())
+                                          : std::move(compiled.object)},
+              {std::string(headerPath), compiled.header}});
+}

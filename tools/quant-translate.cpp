@@ -1,0 +1,26 @@
+//===- quant-translate.cpp - Import a model as MLIR -----------------------===//
+
+#include "Support/CommandLine.h"
+#include "Support/Output.h"
+#include "mlir/IR/AsmState.h"
+
+using namespace llvm;
+using namespace quantopt;
+
+int main(int argc, char **argv) {
+  hideLibraryFlags();
+  mlir::registerAsmPrinterCLOptions();
+  ModelFlags model;
+  ShapeFlags shapes;
+  cl::opt<bool> import("import", cl::Required,
+                       cl::desc("Translate a model to qgraph MLIR"),
+                       cl::cat(getCategory()));
+  cl::opt<std::string> output("o", cl::desc("The output file"),
+                              cl::value_desc("file"), cl::init("-"),
+                              cl::cat(getCategory()));
+  parseCommandLine(argc, argv, "Imports a .tflite model as qgraph MLIR\n");
+
+  writeFiles(OutputFile{
+      output,
+      orFail(model.load().print(Stage::Imported, {.shapes = shapes.get()}))});
+}
