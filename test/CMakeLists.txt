@@ -1,0 +1,16 @@
+add_subdirectory(unit)
+
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+find_program(LIT NAMES lit llvm-lit HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
+configure_file(lit.site.cfg.py.in lit.site.cfg.py.configured @ONLY)
+file(GENERATE OUTPUT lit.site.cfg.py
+  INPUT ${CMAKE_CURRENT_BINARY_DIR}/lit.site.cfg.py.configured)
+
+enable_testing()
+add_test(NAME lit COMMAND ${LIT} -sv ${CMAKE_CURRENT_BINARY_DIR})
+
+cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
+add_custom_target(check-quant-opt
+  COMMAND ${CMAKE_CTEST_COMMAND} --output-on-failure --parallel ${cores}
+  DEPENDS quant-opt-tools quant-opt-docs quant-opt-unit-tests
+  USES_TERMINAL)

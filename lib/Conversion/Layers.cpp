@@ -145,6 +145,7 @@ func::FuncOp GraphLowering::createFunction() {
                                             graph.getResultTypes()))
     types.push_back(getBufferType(getTensorBytes(type)));
   types.push_back(getBufferType(plan.bytes));
+  b.setInsertionPointAfter(graph);
   auto function =
       func::FuncOp::create(b, graph.getName(), b.getFunctionType(types, {}));
   function.setVisibility(graph.getVisibility());

@@ -9,6 +9,18 @@
 using namespace mlir;
 using namespace mlir::qgraph;
 
+/// The attribute after a clause's keyword. Left to itself, `oilist` would print
+/// an optional attribute in its short form but parse only the long one.
+template <typename AttrT>
+static ParseResult parseClause(OpAsmParser &parser, AttrT &attr) {
+  return parser.parseCustomAttributeWithFallback(attr, Type());
+}
+
+template <typename AttrT>
+static void printClause(OpAsmPrinter &printer, Operation *, AttrT attr) {
+  printer.printStrippedAttrOrType(attr);
+}
+
 static ParseResult parseConstantType(OpAsmParser &parser, ElementsAttr value,
                                      Type &type) {
   if (succeeded(parser.parseOptionalKeyword("as")))

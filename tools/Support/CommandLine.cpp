@@ -7,6 +7,7 @@
 #include "mlir/IR/AsmState.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Support/Timing.h"
+#include "quant-opt/Compiler/Pipelines.h"
 #include "llvm/ADT/StringExtras.h"
 
 #include <csignal>
@@ -46,6 +47,7 @@ std::vector<InputShape> ShapeFlags::get() const {
 }
 
 CompileFlags::CompileFlags() {
+  mlir::qgraph::registerPasses(); // The printing flags name them.
   mlir::registerAsmPrinterCLOptions();
   mlir::registerPassManagerCLOptions();
   mlir::registerDefaultTimingManagerCLOptions();

@@ -24,8 +24,8 @@ class QGraph_ConvolutionOp<string mnemonic> : QGraph_WeightedSumOp<mnemonic> {
            OptionalAttr<QGraph_Padding>:$padding, UnitAttr:$same_padding),
       rounding);
   let assemblyFormat = tensorSyntax # "oilist(" # windowClauses #
-      "| `dilations` $dilations |" # clampClause # "|" # rescaleClause # ")" #
-      signature;
+      "| `dilations` custom<Clause>($dilations) |" # clampClause # "|" #
+      rescaleClause # ")" # signature;
   let hasCanonicalizeMethod = 1;
 }
 

@@ -78,9 +78,11 @@ class QGraph_Op<string mnemonic, list<Trait> traits = []>
     : Op<QGraph_Dialect, mnemonic, !listconcat([Pure], traits, [QGraph_ShapeRule])> {
   string signature = " attr-dict `:` functional-type(operands, results)";
   string clampClause = "`clamp` $clamp";
-  string rescaleClause = "`rescale` $rescale";
-  string windowClauses =
-      "`strides` $strides | `padding` $padding | `same_padding` $same_padding";
+  string rescaleClause = "`rescale` custom<Clause>($rescale)";
+  string windowClauses = [{
+    `strides` custom<Clause>($strides) | `padding` custom<Clause>($padding) |
+    `same_padding` $same_padding
+  }];
 }
 
 #endif // QUANT_OPT_DIALECT_QGRAPHBASE_TD

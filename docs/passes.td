@@ -1,0 +1,5 @@
+// Every pass, for the generated reference.
+
+include "quant-opt/Conversion/Passes.td"
+include "quant-opt/Kernels/Passes.td"
+include "quant-opt/Transforms/Passes.td"

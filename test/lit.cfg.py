@@ -1,0 +1,36 @@
+import os
+import platform
+import shlex
+from pathlib import Path
+
+import lit.formats
+
+root = Path(__file__).resolve().parent.parent
+build = Path(config.build_dir)
+
+config.name = "quant-opt"
+config.test_format = lit.formats.ShTest()
+config.suffixes = [".mlir", ".test"]
+config.excludes = ["Inputs", "unit"]
+config.test_source_root = str(root / "test")
+config.test_exec_root = str(build / "test")
+config.available_features.add(platform.machine())
+config.environment["PATH"] = os.pathsep.join(
+    [str(build / "bin"), config.llvm_tools_dir, config.environment["PATH"]]
+)
+
+
+def command(*words):
+    return shlex.join(str(word) for word in words)
+
+
+schema = root / "lib/Import/TFLite/Schema.fbs"
+config.substitutions += [
+    # "%flatc -o DIR NAME.json" writes DIR/NAME.tflite.
+    ("%flatc", command(config.flatc, "--binary", "--force-defaults")),
+    ("%tflite-schema", command(schema)),
+    ("%cc", command(config.c_compiler)),
+    ("%python", command(config.python)),
+    ("%root", command(root)),
+    ("%build", command(build)),
+]

@@ -1,0 +1,237 @@
+//===- Harness.cpp - Compare every lowering with the reference ------------===//
+
+#include "Harness.h"
+
+#include "Emulator.h"
+#include "quant-opt/Compiler/Compiler.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <deque>
+#include <fmt/format.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+using namespace harness;
+
+std::ostream &harness::operator<<(std::ostream &os, const Backend &backend) {
+  return os << backend.name;
+}
+
+std::vector<Backend> harness::getBackends() {
+  return {{"loops", "", "loops", 2},
+#ifdef __x86_64__
+          {"portable", "x86-64", "portable", 4},
+          {"avx2", "haswell", "avx2", 8},
+          {"avxvnni", "alderlake", "avxvnni", 8},
+          {"avx512vnni", "icelake-server", "avx512vnni", 16}};
+#else
+          {"portable", "native", "portable", 4}};
+#endif
+}
+
+//===----------------------------------------------------------------------===//
+// Graph
+//===----------------------------------------------------------------------===//
+
+std::string harness::formatElement(Type type) {
+  return fmt::format("!quant.uniform<{}8:f32, {:.17e}:{}>",
+                     type.isSigned ? 'i' : 'u', double{type.scale},
+                     type.zeroPoint);
+}
+
+std::string harness::formatClamp(Output output) {
+  return fmt::format("clamp [{}, {}]", output.low, output.high);
+}
+
+std::string harness::formatPlacement(const Window &window) {
+  return fmt::format("strides [{}] padding [{}]", fmt::join(window.strides, ", "),
+                     fmt::join(window.padding, ", "));
+}
+
+static std::string formatTensor(const Shape &shape, const std::string &element) {
+  return fmt::format("tensor<{}{}{}>", fmt::join(shape, "x"),
+                     shape.empty() ? "" : "x", element);
+}
+
+static std::string formatHex(const std::vector<int32_t> &values, int bytes) {
+  std::string text;
+  for (uint32_t value : values)
+    for (int i = 0; i < bytes; ++i)
+      text += fmt::format("{:02X}", value >> (8 * i) & 0xff);
+  return "dense<\"0x" + text + "\">";
+}
+
+std::string Graph::addOperand(const std::string &type) {
+  operandTypes.push_back(type);
+  return fmt::format("%v{}", operandTypes.size());
+}
+
+std::string Graph::addInput(const Tensor &tensor) {
+  std::string name = addOperand(formatTensor(tensor.shape, formatElement(tensor.type)));
+  inputs.push_back(tensor);
+  arguments.push_back(name + ": " + operandTypes.back());
+  return name;
+}
+
+std::string Graph::addConstant(const Tensor &tensor, const std::string &element) {
+  std::string name = addOperand(formatTensor(
+      tensor.shape, element.empty() ? formatElement(tensor.type) : element));
+  constants += fmt::format(
+      "{} = qgraph.constant {} : {} as {}\n", name, formatHex(tensor.values, 1),
+      formatTensor(tensor.shape, tensor.type.isSigned ? "i8" : "ui8"),
+      operandTypes.back());
+  return name;
+}
+
+std::string Graph::addInts(const Shape &shape, const std::vector<int32_t> &values) {
+  std::string name = addOperand(formatTensor(shape, "i32"));
+  constants += fmt::format("{} = qgraph.constant {} : {}\n", name,
+                           formatHex(values, 4), operandTypes.back());
+  return name;
+}
+
+std::string Graph::finish(const std::string &op, const Tensor &result) const {
+  return fmt::format("func.func @main({0}) -> {1} {{\n{2}"
+                     "%y = qgraph.{3} : ({4}) -> {1}\nreturn %y : {1}\n}}\n",
+                     fmt::join(arguments, ", "),
+                     formatTensor(result.shape, formatElement(result.type)),
+                     constants, op, fmt::join(operandTypes, ", "));
+}
+
+//===----------------------------------------------------------------------===//
+// Random data
+//===----------------------------------------------------------------------===//
+
+Shape Sweep::around(int64_t tile) {
+  return {1, tile - 1, tile, tile + 1, 2 * tile, 2 * tile + 1,
+          3 * tile, 4 * tile - 1, 4 * tile, 4 * tile + 1, 9 * tile + 3};
+}
+
+// Not the standard distributions, which differ between libraries.
+int64_t Sweep::uniform(int64_t low, int64_t high) {
+  return low + static_cast<int64_t>(random() % (high - low + 1));
+}
+
+float Sweep::near(float centre) {
+  return centre * std::exp2(static_cast<float>(uniform(-1000, 1000)) / 1000);
+}
+
+Type Sweep::randomType(float scale) {
+  Type type{uniform(0, 2) != 0, near(scale)};
+  type.zeroPoint = static_cast<int>(uniform(type.min(), type.max()));
+  return type;
+}
+
+Output Sweep::randomOutput(Type type) {
+  switch (uniform(0, 3)) {
+  case 0:
+    return {type, type.zeroPoint, type.max()};
+  case 1:
+    return {type, type.min() + static_cast<int>(uniform(0, 60)),
+            type.max() - static_cast<int>(uniform(0, 60))};
+  default:
+    return {type, type.min(), type.max()};
+  }
+}
+
+Tensor Sweep::randomTensor(const Shape &shape, Type type) {
+  return reference::generate(shape, type, [&](const Shape &) {
+    return std::clamp(static_cast<int>(uniform(type.min() - 42, type.max() + 42)),
+                      type.min(), type.max());
+  });
+}
+
+//===----------------------------------------------------------------------===//
+// Running
+//===----------------------------------------------------------------------===//
+
+namespace {
+/// Bytes that begin, or end, at a page that faults. All around is garbage.
+class GuardedBuffer {
+public:
+  GuardedBuffer(size_t size, bool atEnd, uint8_t garbage, size_t alignment = 1)
+      : size(size), span((size / page + 1) * page), garbage(garbage),
+        base(static_cast<uint8_t *>(mmap(nullptr, span + 2 * page, PROT_NONE,
+                                         MAP_PRIVATE | MAP_ANONYMOUS, -1, 0))),
+        offset(atEnd ? (span - size) / alignment * alignment : 0) {
+    mprotect(base + page, span, PROT_READ | PROT_WRITE);
+    std::memset(base + page, garbage, span);
+  }
+  GuardedBuffer(const GuardedBuffer &) = delete;
+  GuardedBuffer &operator=(const GuardedBuffer &) = delete;
+  ~GuardedBuffer() { munmap(base, span + 2 * page); }
+
+  uint8_t *data() const { return base + page + offset; }
+  void makeReadOnly() const { mprotect(base + page, span, PROT_READ); }
+  bool isUntouchedOutside() const {
+    auto isGarbage = [&](uint8_t byte) { return byte == garbage; };
+    return std::all_of(base + page, data(), isGarbage) &&
+           std::all_of(data() + size, base + page + span, isGarbage);
+  }
+
+private:
+  size_t page = sysconf(_SC_PAGESIZE);
+  size_t size, span;
+  uint8_t garbage;
+  uint8_t *base;
+  size_t offset;
+};
+} // namespace
+
+static testing::AssertionResult gives(const Program &program,
+                                      const std::vector<Tensor> &inputs,
+                                      const Tensor &expected, bool atEnd) {
+  uint8_t garbage = atEnd ? 0xa5 : 0x7e;
+  std::deque<GuardedBuffer> inputBuffers;
+  std::vector<const void *> pointers;
+  for (const Tensor &input : inputs) {
+    const auto &buffer = inputBuffers.emplace_back(input.values.size(), atEnd, garbage);
+    std::ranges::copy(input.values, buffer.data());
+    buffer.makeReadOnly();
+    pointers.push_back(buffer.data());
+  }
+  GuardedBuffer output(expected.values.size(), atEnd, garbage);
+  GuardedBuffer workspace(program.workspaceSize, atEnd, garbage, 64);
+  void *outputPointer = output.data();
+  if (!program.run(pointers.data(), &outputPointer, workspace.data()))
+    return testing::AssertionFailure() << "the run failed";
+  if (!output.isUntouchedOutside() || !workspace.isUntouchedOutside())
+    return testing::AssertionFailure() << "it wrote outside a buffer";
+  for (size_t i = 0; i < expected.values.size(); ++i)
+    if (output.data()[i] != static_cast<uint8_t>(expected.values[i]))
+      return testing::AssertionFailure()
+             << "element " << i << " is byte " << +output.data()[i]
+             << ", expected " << expected.values[i];
+  return testing::AssertionSuccess();
+}
+
+void Sweep::expectResult(const Graph &graph, const std::string &op,
+                         const Tensor &expected, bool mayUseLoops) {
+  std::string text = graph.finish(op, expected);
+  SCOPED_TRACE(text.substr(text.rfind("%y = "), 900));
+  auto model = quantopt::Model::parse(text, "sweep.mlir");
+  ASSERT_TRUE(model) << model.error().messages.front();
+
+  const Backend &backend = GetParam();
+  quantopt::CompileOptions options;
+  if (backend.cpu.empty())
+    options.kernels = quantopt::Kernels::Loops;
+  else
+    options.cpu = backend.cpu;
+  auto compiled = model->compile(options);
+  ASSERT_TRUE(compiled) << compiled.error().messages.front();
+  if (!mayUseLoops)
+    EXPECT_NE(compiled->object.find("_" + backend.kernelName + "_0"), std::string::npos);
+
+  Program program{compiled->workspaceSize};
+  if (auto executable = compiled->load())
+    program.run = [loaded = *executable](auto... buffers) {
+      return !loaded.run(buffers...);
+    };
+  else
+    program = emulate(*model->print(quantopt::Stage::LLVM, options));
+  EXPECT_TRUE(gives(program, graph.getInputs(), expected, /*atEnd=*/true));
+  EXPECT_TRUE(gives(program, graph.getInputs(), expected, /*atEnd=*/false));
+}
