@@ -38,7 +38,8 @@ static void drawImage(float image[Side][Side]) {
 int main(int argc, char **argv) {
   float image[Side][Side];
   if (argc != 2 || !readImage(argv[1], image)) {
-    fputs("usage: classify IMAGE.npy (8x8 float32 pixels from 0 to 1)\n", stderr);
+    fputs("usage: classify IMAGE.npy (8x8 float32 pixels from 0 to 1)\n",
+          stderr);
     return 1;
   }
 

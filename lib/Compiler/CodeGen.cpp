@@ -28,9 +28,7 @@ static void cleanUp(Module &module, TargetMachine &machine) {
   builder.registerLoopAnalyses(loops);
   builder.crossRegisterProxies(loops, functions, callGraph, modules);
   ModulePassManager passes;
-  cantFail(builder.parsePassPipeline(passes, getenv("QP")
-                                                 ? StringRef(getenv("QP"))
-                                                 : StringRef(cleanUpPipeline)));
+  cantFail(builder.parsePassPipeline(passes, cleanUpPipeline));
   passes.run(module, modules);
 }
 

@@ -140,7 +140,8 @@ LogicalResult qgraph::verifyOneElement(Value tensor, StringRef role,
 
 std::optional<Dims> qgraph::getConstantInts(Value tensor) {
   DenseIntElementsAttr constant;
-  if (!matchPattern(tensor, m_Constant(&constant)))
+  if (!matchPattern(tensor, m_Constant(&constant)) ||
+      constant.size() > maxIndexElements)
     return std::nullopt;
   return llvm::map_to_vector<4>(
       constant, [](const APInt &value) { return value.getSExtValue(); });

@@ -151,12 +151,11 @@ void ConvEmitter::computeTile(ArrayRef<Index> windows, const Block &block,
     Address weights =
         block.packed + layout.weightsOffset +
         (row * plan.getRunsPerRow() + run) * (plan.getRunSteps() * stepBytes);
-    return b.reduceUnrolled(plan.getRunSteps(),
-                            getenv("QU") ? atoi(getenv("QU")) : 1, sums,
-                            [&](const Index &k, ValueRange carried) {
-                              return step(carried, windows, offset + k * 4,
-                                          weights + k * stepBytes);
-                            });
+    return b.reduce(0, plan.getRunSteps(), sums,
+                    [&](const Index &k, ValueRange carried) {
+                      return step(carried, windows, offset + k * 4,
+                                  weights + k * stepBytes);
+                    });
   };
   Values sums =
       b.reduce(0, y.taps, loadBiases(b, plan.tile, block.packed),

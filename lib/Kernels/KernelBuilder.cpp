@@ -105,21 +105,6 @@ Values KernelBuilder::reduce(const Index &begin, const Index &end,
   return loop.getResults();
 }
 
-Values
-KernelBuilder::reduceUnrolled(int64_t count, int64_t unroll, ValueRange initial,
-                              function_ref<Values(Index, ValueRange)> body) {
-  auto repeat = [&](const Index &first, int64_t times, Values values) {
-    for (int64_t i = 0; i < times; ++i)
-      values = body(first + i, values);
-    return values;
-  };
-  Values values = reduce(0, count / unroll, initial,
-                         [&](const Index &trip, ValueRange carried) {
-                           return repeat(trip * unroll, unroll, carried);
-                         });
-  return repeat(count - count % unroll, count % unroll, values);
-}
-
 void KernelBuilder::loop(const Index &begin, const Index &end,
                          function_ref<void(Index)> body) {
   reduce(begin, end, {}, [&](const Index &counter, ValueRange) {

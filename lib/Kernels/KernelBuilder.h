@@ -54,9 +54,6 @@ public:
   /// A loop that carries values. A single iteration gets no loop.
   Values reduce(const Index &begin, const Index &end, ValueRange initial,
                 function_ref<Values(Index, ValueRange)> body);
-  /// `reduce` from 0 to `count`, with `unroll` iterations in each trip.
-  Values reduceUnrolled(int64_t count, int64_t unroll, ValueRange initial,
-                        function_ref<Values(Index, ValueRange)> body);
   void loop(const Index &begin, const Index &end,
             function_ref<void(Index)> body);
   void loop(int64_t count, function_ref<void(Index)> body) {

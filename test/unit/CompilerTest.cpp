@@ -21,9 +21,11 @@ TEST(Compiler, DescribesOpenAndCompiledShapes) {
   Result<Model> model = Model::load(EXAMPLE_MODEL);
   ASSERT_TRUE(model);
   EXPECT_EQ(model->getInputs().at(0).name, "image");
-  EXPECT_EQ(model->getInputs().at(0).shape, (std::vector<int64_t>{-1, 8, 8, 1}));
+  EXPECT_EQ(model->getInputs().at(0).shape,
+            (std::vector<int64_t>{-1, 8, 8, 1}));
 
-  Result<CompiledModel> compiled = model->compile({.shapes = {{"image", {3, 8, 8, 1}}}});
+  Result<CompiledModel> compiled =
+      model->compile({.shapes = {{"image", {3, 8, 8, 1}}}});
   ASSERT_TRUE(compiled);
   EXPECT_EQ(compiled->outputs.at(0).shape, (std::vector<int64_t>{3, 10}));
   EXPECT_EQ(compiled->outputs.at(0).getByteSize(), 120U);
@@ -32,7 +34,8 @@ TEST(Compiler, DescribesOpenAndCompiledShapes) {
 TEST(Compiler, ErrorsAreValues) {
   Result<Model> model = Model::parse("<html>", "page.tflite");
   ASSERT_FALSE(model);
-  EXPECT_TRUE(model.error().messages.at(0).starts_with("page.tflite: expected"));
+  EXPECT_TRUE(
+      model.error().messages.at(0).starts_with("page.tflite: expected"));
 }
 
 TEST(Compiler, RefusesABadWorkspace) {
@@ -81,7 +84,8 @@ TEST(Compiler, ExplainsOrAcceptsADamagedModel) {
       damaged[bytes.size() - 1 - random() % 8000] =
           static_cast<char>(trial % 2 == 0 ? random() : random() % 8);
     Result<Model> model = Model::parse(damaged, "damaged.tflite");
-    Result<std::string> graph = model ? model->print(Stage::Info) : model.error();
+    Result<std::string> graph =
+        model ? model->print(Stage::Info) : model.error();
     if (graph)
       continue;
     ++refused;

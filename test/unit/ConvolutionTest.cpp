@@ -44,9 +44,11 @@ Operands WeightedSum::randomOperands(const Layer &layer) {
   // Signed weights are symmetric and per channel; unsigned ones are neither.
   Type weightType{inputType.isSigned, near(0.01F),
                   inputType.isSigned ? 0 : static_cast<int>(uniform(100, 150))};
-  reference::Filter filter{randomTensor({layer.outputs, height, width, depth}, weightType)};
+  reference::Filter filter{
+      randomTensor({layer.outputs, height, width, depth}, weightType)};
   for (int64_t c = 0; c < layer.outputs; ++c) {
-    filter.scales.push_back(weightType.isSigned ? near(0.01F) : weightType.scale);
+    filter.scales.push_back(weightType.isSigned ? near(0.01F)
+                                                : weightType.scale);
     filter.bias.push_back(static_cast<int32_t>(uniform(-9000, 9000)));
   }
   auto terms = static_cast<float>(height * width * depth);
@@ -62,8 +64,9 @@ Window WeightedSum::randomWindow(int64_t height, int64_t width) {
     window.dilations[i] = uniform(0, 2) == 0 ? uniform(2, 3) : 1;
     int64_t reach = (window.taps[i] - 1) * window.dilations[i] + 1;
     window.padding[2 * i] = uniform(0, 2);
-    window.padding[2 * i + 1] = std::max(
-        uniform(0, 2), reach - window.padding[2 * i] - (i == 0 ? height : width));
+    window.padding[2 * i + 1] =
+        std::max(uniform(0, 2),
+                 reach - window.padding[2 * i] - (i == 0 ? height : width));
   }
   return window;
 }
@@ -76,11 +79,16 @@ static std::pair<Tensor, int> arrange(Form form, const Tensor &w) {
   case Form::TransposedMatMul:
     return {{{w.shape[0], w.shape[3]}, w.type, w.values}, 0};
   case Form::MatMul:
-    return {reference::generate({w.shape[3], w.shape[0]}, w.type,
-                [&](const Shape &at) { return w.at({at[1], 0, 0, at[0]}); }), 1};
+    return {reference::generate(
+                {w.shape[3], w.shape[0]}, w.type,
+                [&](const Shape &at) { return w.at({at[1], 0, 0, at[0]}); }),
+            1};
   case Form::Depthwise:
     return {reference::generate({1, w.shape[1], w.shape[2], w.shape[0]}, w.type,
-                [&](const Shape &at) { return w.at({at[3], at[1], at[2], 0}); }), 3};
+                                [&](const Shape &at) {
+                                  return w.at({at[3], at[1], at[2], 0});
+                                }),
+            3};
   }
   std::abort();
 }
@@ -92,14 +100,18 @@ void WeightedSum::check(const Layer &layer, const Operands &operands) {
   if (layer.weightsAreInput)
     std::ranges::fill(filter.scales, weights.type.scale);
   else if (weights.type.isSigned)
-    perChannel = fmt::format("!quant.uniform<i8:f32:{}, {{{:.17e}}}>", axis,
-        fmt::join(std::vector<double>(filter.scales.begin(), filter.scales.end()), ", "));
+    perChannel =
+        fmt::format("!quant.uniform<i8:f32:{}, {{{:.17e}}}>", axis,
+                    fmt::join(std::vector<double>(filter.scales.begin(),
+                                                  filter.scales.end()),
+                              ", "));
   Tensor expected = reference::convolve(input, filter, layer.window, output);
 
   bool isMatMul = weights.shape.size() == 2;
   std::string name = layer.form == Form::Conv ? "conv2d" : "depthwise_conv2d";
-  std::string clauses = fmt::format("{} dilations [{}]", formatPlacement(layer.window),
-                                    fmt::join(layer.window.dilations, ", "));
+  std::string clauses =
+      fmt::format("{} dilations [{}]", formatPlacement(layer.window),
+                  fmt::join(layer.window.dilations, ", "));
   if (isMatMul) {
     input.shape = {input.shape[0], input.shape[3]};
     expected.shape = {expected.shape[0], expected.shape[3]};
@@ -108,8 +120,9 @@ void WeightedSum::check(const Layer &layer, const Operands &operands) {
   }
   Graph graph;
   std::string x = graph.addInput(input);
-  std::string w = layer.weightsAreInput ? graph.addInput(weights)
-                                        : graph.addConstant(weights, perChannel);
+  std::string w = layer.weightsAreInput
+                      ? graph.addInput(weights)
+                      : graph.addConstant(weights, perChannel);
   std::string bias = graph.addInts({layer.outputs}, filter.bias);
   bool isCropped = std::ranges::min(layer.window.padding) < 0;
   expectResult(graph,
@@ -122,7 +135,9 @@ constexpr Window same3x3{.taps = {3, 3}, .padding = {1, 1, 1, 1}};
 
 TEST_P(WeightedSum, PointwiseAroundTheTile) {
   for (int64_t outputs : around(getLanes()))
-    check({Form::Conv, {1, uniform(1, 4), uniform(1, 7), uniform(1, 20)}, outputs});
+    check({Form::Conv,
+           {1, uniform(1, 4), uniform(1, 7), uniform(1, 20)},
+           outputs});
   for (int64_t pixels : {1, 2, 5, 6, 7, 8, 9, 13, 65})
     check({Form::Conv, {1, pixels, 1, uniform(1, 9)}, 2 * getLanes()});
 }
@@ -130,17 +145,24 @@ TEST_P(WeightedSum, PointwiseAroundTheTile) {
 TEST_P(WeightedSum, ConvolutionWindows) {
   for (int i = 0; i < 16; ++i) {
     Shape image{uniform(1, 2), uniform(1, 11), uniform(1, 11), uniform(1, 9)};
-    check({Form::Conv, image, uniform(1, 3 * getLanes()), randomWindow(image[1], image[2])});
+    check({Form::Conv, image, uniform(1, 3 * getLanes()),
+           randomWindow(image[1], image[2])});
   }
 }
 
 TEST_P(WeightedSum, GroupsAndDepthMultipliers) {
   for (int i = 0; i < 5; ++i) {
     int64_t groups = uniform(1, 4);
-    check({Form::Conv, {1, 6, 5, groups * uniform(1, 5)},
-           groups * uniform(1, getLanes() + 2), randomWindow(6, 5), groups});
-    check({Form::Depthwise, {1, 5, 6, groups}, groups * uniform(1, 9),
-           randomWindow(5, 6), groups});
+    check({Form::Conv,
+           {1, 6, 5, groups * uniform(1, 5)},
+           groups * uniform(1, getLanes() + 2),
+           randomWindow(6, 5),
+           groups});
+    check({Form::Depthwise,
+           {1, 5, 6, groups},
+           groups * uniform(1, 9),
+           randomWindow(5, 6),
+           groups});
   }
 }
 
@@ -155,14 +177,19 @@ TEST_P(WeightedSum, WeightsLargerThanTheCache) {
 
 TEST_P(WeightedSum, DepthwiseAroundTheTile) {
   for (int64_t channels : around(getLanes()))
-    check({Form::Depthwise, {1, uniform(1, 5), uniform(1, 10), channels},
-           channels, same3x3, channels});
+    check({Form::Depthwise,
+           {1, uniform(1, 5), uniform(1, 10), channels},
+           channels,
+           same3x3,
+           channels});
 }
 
 TEST_P(WeightedSum, DepthwiseWindows) {
   for (int i = 0; i < 16; ++i) {
-    Shape image{uniform(1, 2), uniform(1, 12), uniform(1, 12), uniform(2, 3 * getLanes())};
-    check({Form::Depthwise, image, image[3], randomWindow(image[1], image[2]), image[3]});
+    Shape image{uniform(1, 2), uniform(1, 12), uniform(1, 12),
+                uniform(2, 3 * getLanes())};
+    check({Form::Depthwise, image, image[3], randomWindow(image[1], image[2]),
+           image[3]});
   }
   check({Form::Depthwise, {1, 12, 12, 3}, 3, {.taps = {11, 11}}, 3});
 }
@@ -170,13 +197,17 @@ TEST_P(WeightedSum, DepthwiseWindows) {
 TEST_P(WeightedSum, MatMulAroundTheTile) {
   for (int64_t outputs : around(getLanes()))
     check({outputs % 2 == 0 ? Form::MatMul : Form::TransposedMatMul,
-           {outputs % 3 == 0 ? uniform(2, 9) : 1, 1, 1, uniform(1, 70)}, outputs});
+           {outputs % 3 == 0 ? uniform(2, 9) : 1, 1, 1, uniform(1, 70)},
+           outputs});
 }
 
 TEST_P(WeightedSum, WeightsAtRunTimeAndCropping) {
   check({Form::Conv, {1, 5, 5, 4}, 6, same3x3, 2, /*weightsAreInput=*/true});
   check({Form::MatMul, {3, 1, 1, 7}, 5, {}, 1, /*weightsAreInput=*/true});
-  check({Form::Conv, {1, 7, 7, 3}, 4, {.taps = {2, 2}, .padding = {-1, 1, 2, -2}}});
+  check({Form::Conv,
+         {1, 7, 7, 3},
+         4,
+         {.taps = {2, 2}, .padding = {-1, 1, 2, -2}}});
 }
 
 // Pairs of such products overflow 16 bits.
@@ -196,7 +227,8 @@ TEST_P(WeightedSum, BiasesWrapAndRatiosOfEverySize) {
   for (int exponent : {-40, -26, -16, 0, 6, 9, 12, 30}) {
     Layer layer{Form::Conv, {1, 3, 3, 2}, getLanes() + 3};
     Operands operands = randomOperands(layer);
-    operands.output.type.scale = std::ldexp(operands.output.type.scale, -exponent);
+    operands.output.type.scale =
+        std::ldexp(operands.output.type.scale, -exponent);
     operands.filter.bias[0] = std::numeric_limits<int32_t>::max();
     operands.filter.bias[1] = std::numeric_limits<int32_t>::min();
     check(layer, operands);
@@ -211,7 +243,8 @@ TEST_P(WeightedSum, Ties) {
     Tensor ramp = reference::generate(layer.image, unit, [](const Shape &at) {
       return static_cast<int>(at[1]) - 128;
     });
-    check(layer, {ramp, {{{2, 1, 1, 1}, unit, {1, -1}}, {ratio, ratio}, {0, 1}},
+    check(layer, {ramp,
+                  {{{2, 1, 1, 1}, unit, {1, -1}}, {ratio, ratio}, {0, 1}},
                   {unit, -128, 127}});
   }
 }

@@ -93,7 +93,8 @@ TEST_P(Elementwise, Requantize) {
 }
 
 TEST_P(Elementwise, Lookup) {
-  for (int64_t size : {int64_t{1}, 4 * getLanes() - 1, int64_t{256}, int64_t{300}, int64_t{521}}) {
+  for (int64_t size : {int64_t{1}, 4 * getLanes() - 1, int64_t{256},
+                       int64_t{300}, int64_t{521}}) {
     Tensor x = ramp({size}, {.isSigned = size % 2 == 0});
     Tensor table = randomOperand({256});
     Graph graph;
@@ -121,7 +122,8 @@ TEST_P(Elementwise, Pad) {
     Tensor x = randomOperand(shape);
     Graph graph;
     std::string input = graph.addInput(x);
-    std::string op = "pad " + input + ", " + graph.addInts({std::ssize(shape), 2}, paddings);
+    std::string op =
+        "pad " + input + ", " + graph.addInts({std::ssize(shape), 2}, paddings);
     expectResult(graph, op, reference::generate(padded, x.type, [&](Shape at) {
                    for (size_t axis = 0; axis < at.size(); ++axis) {
                      at[axis] -= paddings[2 * axis];

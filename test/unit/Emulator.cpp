@@ -20,7 +20,8 @@ static void dot(void *result, const char *operands, int64_t bytes) {
   const auto *lhs = reinterpret_cast<const Lhs *>(factors);
   const auto *rhs = reinterpret_cast<const Rhs *>(factors + bytes);
   for (int64_t lane = 0; lane < bytes / 4; ++lane) {
-    uint32_t sum = Accumulates ? reinterpret_cast<const uint32_t *>(operands)[lane] : 0;
+    uint32_t sum =
+        Accumulates ? reinterpret_cast<const uint32_t *>(operands)[lane] : 0;
     for (int64_t i = lane * depth; i < (lane + 1) * depth; ++i)
       sum += lhs[i] * rhs[i];
     static_cast<uint32_t *>(result)[lane] = sum;
@@ -33,10 +34,12 @@ static void pack(void *result, const char *operands, int64_t bytes) {
   auto *next = static_cast<To *>(result);
   for (int64_t part = 0; part < bytes; part += 16)
     for (int64_t operand : {0, 1})
-      for (From value : ArrayRef(reinterpret_cast<const From *>(operands + operand * bytes + part),
+      for (From value : ArrayRef(reinterpret_cast<const From *>(
+                                     operands + operand * bytes + part),
                                  16 / sizeof(From)))
-        *next++ = static_cast<To>(std::clamp<From>(
-            value, std::numeric_limits<To>::min(), std::numeric_limits<To>::max()));
+        *next++ = static_cast<To>(
+            std::clamp<From>(value, std::numeric_limits<To>::min(),
+                             std::numeric_limits<To>::max()));
 }
 
 /// vpshufb.
@@ -75,9 +78,11 @@ static Function *createStandIn(Function &intrinsic) {
   for (Argument &argument : standIn->args())
     b.CreateStore(&argument,
                   b.CreateConstGEP1_32(type, operands, argument.getArgNo()));
-  auto address = reinterpret_cast<uintptr_t>(findInstruction(intrinsic.getName()));
+  auto address =
+      reinterpret_cast<uintptr_t>(findInstruction(intrinsic.getName()));
   b.CreateCall(
-      FunctionType::get(b.getVoidTy(), {b.getPtrTy(), b.getPtrTy(), b.getInt64Ty()}, false),
+      FunctionType::get(b.getVoidTy(),
+                        {b.getPtrTy(), b.getPtrTy(), b.getInt64Ty()}, false),
       b.CreateIntToPtr(b.getInt64(address), b.getPtrTy()),
       {result, operands, b.getInt64(type->getPrimitiveSizeInBits() / 8)});
   b.CreateRet(b.CreateLoad(type, result));
@@ -87,7 +92,8 @@ static Function *createStandIn(Function &intrinsic) {
 harness::Program harness::emulate(const std::string &llvmIR) {
   auto context = std::make_unique<LLVMContext>();
   SMDiagnostic problem;
-  std::unique_ptr<Module> module = parseAssemblyString(llvmIR, problem, *context);
+  std::unique_ptr<Module> module =
+      parseAssemblyString(llvmIR, problem, *context);
   if (!module)
     reportFatalInternalError(problem.getMessage());
   for (Function &function : make_early_inc_range(module->functions())) {
@@ -105,7 +111,8 @@ harness::Program harness::emulate(const std::string &llvmIR) {
   auto *getSize = check(jit->lookup("model_workspace_size")).toPtr<size_t()>();
   auto *run = check(jit->lookup("model_run"))
                   .toPtr<int(const void *const *, void *const *, void *)>();
-  return {getSize(),
-          [jit, run](const void *const *inputs, void *const *outputs,
-                     void *workspace) { return run(inputs, outputs, workspace) == 0; }};
+  return {getSize(), [jit, run](const void *const *inputs, void *const *outputs,
+                                void *workspace) {
+            return run(inputs, outputs, workspace) == 0;
+          }};
 }

@@ -31,10 +31,12 @@ TEST(SplitRatio, RatiosOutOfRangeGiveZero) {
 TEST(SplitRatio, IsWithinHalfAUnit) {
   std::mt19937 random(1);
   for (int i = 0; i < 10000; ++i) {
-    double ratio = std::exp2(std::uniform_real_distribution(-32.0, 30.0)(random));
+    double ratio =
+        std::exp2(std::uniform_real_distribution(-32.0, 30.0)(random));
     Multiplier multiplier = splitRatio(ratio);
     ASSERT_GE(multiplier.mantissa, 1 << 30);
-    ASSERT_NEAR(toReal(multiplier), ratio, std::ldexp(1, multiplier.exponent - 32));
+    ASSERT_NEAR(toReal(multiplier), ratio,
+                std::ldexp(1, multiplier.exponent - 32));
   }
 }
 

@@ -46,11 +46,13 @@ std::string harness::formatClamp(Output output) {
 }
 
 std::string harness::formatPlacement(const Window &window) {
-  return fmt::format("strides [{}] padding [{}]", fmt::join(window.strides, ", "),
+  return fmt::format("strides [{}] padding [{}]",
+                     fmt::join(window.strides, ", "),
                      fmt::join(window.padding, ", "));
 }
 
-static std::string formatTensor(const Shape &shape, const std::string &element) {
+static std::string formatTensor(const Shape &shape,
+                                const std::string &element) {
   return fmt::format("tensor<{}{}{}>", fmt::join(shape, "x"),
                      shape.empty() ? "" : "x", element);
 }
@@ -69,13 +71,15 @@ std::string Graph::addOperand(const std::string &type) {
 }
 
 std::string Graph::addInput(const Tensor &tensor) {
-  std::string name = addOperand(formatTensor(tensor.shape, formatElement(tensor.type)));
+  std::string name =
+      addOperand(formatTensor(tensor.shape, formatElement(tensor.type)));
   inputs.push_back(tensor);
   arguments.push_back(name + ": " + operandTypes.back());
   return name;
 }
 
-std::string Graph::addConstant(const Tensor &tensor, const std::string &element) {
+std::string Graph::addConstant(const Tensor &tensor,
+                               const std::string &element) {
   std::string name = addOperand(formatTensor(
       tensor.shape, element.empty() ? formatElement(tensor.type) : element));
   constants += fmt::format(
@@ -85,7 +89,8 @@ std::string Graph::addConstant(const Tensor &tensor, const std::string &element)
   return name;
 }
 
-std::string Graph::addInts(const Shape &shape, const std::vector<int32_t> &values) {
+std::string Graph::addInts(const Shape &shape,
+                           const std::vector<int32_t> &values) {
   std::string name = addOperand(formatTensor(shape, "i32"));
   constants += fmt::format("{} = qgraph.constant {} : {}\n", name,
                            formatHex(values, 4), operandTypes.back());
@@ -105,8 +110,9 @@ std::string Graph::finish(const std::string &op, const Tensor &result) const {
 //===----------------------------------------------------------------------===//
 
 Shape Sweep::around(int64_t tile) {
-  return {1, tile - 1, tile, tile + 1, 2 * tile, 2 * tile + 1,
-          3 * tile, 4 * tile - 1, 4 * tile, 4 * tile + 1, 9 * tile + 3};
+  return {1,        tile - 1,     tile,        tile + 1,
+          2 * tile, 2 * tile + 1, 3 * tile,    4 * tile - 1,
+          4 * tile, 4 * tile + 1, 9 * tile + 3};
 }
 
 // Not the standard distributions, which differ between libraries.
@@ -138,8 +144,9 @@ Output Sweep::randomOutput(Type type) {
 
 Tensor Sweep::randomTensor(const Shape &shape, Type type) {
   return reference::generate(shape, type, [&](const Shape &) {
-    return std::clamp(static_cast<int>(uniform(type.min() - 42, type.max() + 42)),
-                      type.min(), type.max());
+    return std::clamp(
+        static_cast<int>(uniform(type.min() - 42, type.max() + 42)), type.min(),
+        type.max());
   });
 }
 
@@ -187,7 +194,8 @@ static testing::AssertionResult gives(const Program &program,
   std::deque<GuardedBuffer> inputBuffers;
   std::vector<const void *> pointers;
   for (const Tensor &input : inputs) {
-    const auto &buffer = inputBuffers.emplace_back(input.values.size(), atEnd, garbage);
+    const auto &buffer =
+        inputBuffers.emplace_back(input.values.size(), atEnd, garbage);
     std::ranges::copy(input.values, buffer.data());
     buffer.makeReadOnly();
     pointers.push_back(buffer.data());
@@ -223,7 +231,8 @@ void Sweep::expectResult(const Graph &graph, const std::string &op,
   auto compiled = model->compile(options);
   ASSERT_TRUE(compiled) << compiled.error().messages.front();
   if (!mayUseLoops)
-    EXPECT_NE(compiled->object.find("_" + backend.kernelName + "_0"), std::string::npos);
+    EXPECT_NE(compiled->object.find("_" + backend.kernelName + "_0"),
+              std::string::npos);
 
   Program program{compiled->workspaceSize};
   if (auto executable = compiled->load())

@@ -37,7 +37,8 @@ class Graph {
 public:
   /// These return the operand's name.
   std::string addInput(const Tensor &tensor);
-  std::string addConstant(const Tensor &tensor, const std::string &element = "");
+  std::string addConstant(const Tensor &tensor,
+                          const std::string &element = "");
   std::string addInts(const Shape &shape, const std::vector<int32_t> &values);
 
   /// `op` is the text from the op's name to its last clause. It must take the
@@ -75,7 +76,8 @@ protected:
   Tensor randomTensor(const Shape &shape, Type type);
 
   /// Runs the op with its buffers against guard pages and garbage in the
-  /// workspace. Unless `mayUseLoops`, a vector backend must have a kernel for it.
+  /// workspace. Unless `mayUseLoops`, a vector backend must have a kernel for
+  /// it.
   void expectResult(const Graph &graph, const std::string &op,
                     const Tensor &expected, bool mayUseLoops = false);
 

@@ -7,7 +7,9 @@
 
 using namespace mlir::qgraph;
 
-TEST(MemoryPlan, NothingNeedsNoBytes) { EXPECT_EQ(planMemory({}, 64).bytes, 0); }
+TEST(MemoryPlan, NothingNeedsNoBytes) {
+  EXPECT_EQ(planMemory({}, 64).bytes, 0);
+}
 
 TEST(MemoryPlan, AChainNeedsTwoBuffers) {
   std::vector<BufferLifetime> chain;
@@ -25,7 +27,9 @@ TEST(MemoryPlan, SmallBuffersFillHoles) {
 
 TEST(MemoryPlan, LiveBuffersNeverOverlap) {
   std::mt19937 random(1);
-  auto below = [&](int64_t limit) { return static_cast<int64_t>(random() % limit); };
+  auto below = [&](int64_t limit) {
+    return static_cast<int64_t>(random() % limit);
+  };
   for (int trial = 0; trial < 200; ++trial) {
     std::vector<BufferLifetime> buffers(1 + below(40));
     for (BufferLifetime &buffer : buffers) {

@@ -16,14 +16,16 @@ static const Target &getTarget(llvm::StringRef name) {
 static ConvShape square(int64_t side, int64_t taps, int64_t inputs,
                         int64_t outputs, int64_t stride = 1) {
   WindowAxis axis{side, taps, stride, 1, taps / 2, taps / 2};
-  return {.window = {axis, axis}, .groupInputs = inputs, .groupOutputs = outputs};
+  return {
+      .window = {axis, axis}, .groupInputs = inputs, .groupOutputs = outputs};
 }
 
 TEST(ConvPlan, TilesFitTheRegistersAndTheLayer) {
   for (const Target &target : getTargets()) {
     for (int64_t side : {1, 2, 7, 56}) {
       for (int64_t outputs : {1, 8, 24, 100, 1024}) {
-        ConvPlan plan = planConvolution(square(side, 3, 16, outputs), true, target);
+        ConvPlan plan =
+            planConvolution(square(side, 3, 16, outputs), true, target);
         EXPECT_LT(plan.tile.pixels * plan.tile.vectors, target.registers);
         EXPECT_LE(plan.tile.pixels, plan.bandRows * side);
         EXPECT_LT((plan.tile.vectors - 1) * target.lanes, outputs);
@@ -40,12 +42,14 @@ TEST(ConvPlan, BytesNeedTheInstructionAndSmallWeights) {
 }
 
 TEST(ConvPlan, AFilterRowIsOneRun) {
-  ConvPlan plan = planConvolution(square(224, 7, 3, 64, 2), true, getTarget("avx512vnni"));
+  ConvPlan plan =
+      planConvolution(square(224, 7, 3, 64, 2), true, getTarget("avx512vnni"));
   EXPECT_EQ(plan.getSteps(), 7 * 6);
 }
 
 TEST(ConvPlan, PointwiseIsTiledAcrossRows) {
-  ConvPlan plan = planConvolution(square(7, 1, 64, 64), true, getTarget("avx2"));
+  ConvPlan plan =
+      planConvolution(square(7, 1, 64, 64), true, getTarget("avx2"));
   EXPECT_EQ(plan.shape.window.y.output(), 49);
   EXPECT_EQ(plan.shape.window.x.output(), 1);
 }
@@ -53,7 +57,8 @@ TEST(ConvPlan, PointwiseIsTiledAcrossRows) {
 // The sweeps rely on these shapes to reach both loop orders and several bands.
 TEST(ConvPlan, LargeWeightsGoOutsideAndLargeImagesInBands) {
   for (const Target &target : getTargets()) {
-    EXPECT_FALSE(planConvolution(square(4, 3, 250, 67), true, target).pixelsOuter);
+    EXPECT_FALSE(
+        planConvolution(square(4, 3, 250, 67), true, target).pixelsOuter);
     ConvPlan plan = planConvolution(square(27, 3, 40, 3), true, target);
     EXPECT_TRUE(plan.pixelsOuter);
     EXPECT_LT(plan.bandRows, 27);
@@ -64,7 +69,8 @@ TEST(DepthwisePlan, TheRingHoldsJustTheRowsInUse) {
   ConvShape shape = square(56, 3, 1, 1);
   shape.groups = 32;
   EXPECT_EQ(planDepthwise(shape, true, getTarget("avx2")).getRingRows(), 3);
-  EXPECT_EQ(planDepthwise(shape, true, getTarget("avx512vnni")).getRingRows(), 1);
+  EXPECT_EQ(planDepthwise(shape, true, getTarget("avx512vnni")).getRingRows(),
+            1);
   shape.window.y.stride = 2;
   EXPECT_EQ(planDepthwise(shape, true, getTarget("avx2")).getRingRows(), 2);
 }

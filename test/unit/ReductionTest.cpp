@@ -13,21 +13,24 @@ protected:
                  bool mayUseLoops = false) {
     Output output = randomOutput(x.type);
     Graph graph;
-    std::string op = fmt::format(
-        "{}_pool {} window [{}] {} {}", average ? "average" : "max",
-        graph.addInput(x), fmt::join(window.taps, ", "),
-        formatPlacement(window), formatClamp(output));
-    expectResult(graph, op, reference::pool(x, window, average, output), mayUseLoops);
+    std::string op =
+        fmt::format("{}_pool {} window [{}] {} {}", average ? "average" : "max",
+                    graph.addInput(x), fmt::join(window.taps, ", "),
+                    formatPlacement(window), formatClamp(output));
+    expectResult(graph, op, reference::pool(x, window, average, output),
+                 mayUseLoops);
   }
 
-  void checkMean(const Shape &shape, const Shape &axes, bool mayUseLoops = false) {
+  void checkMean(const Shape &shape, const Shape &axes,
+                 bool mayUseLoops = false) {
     Tensor x = randomTensor(shape, randomType(0.05F));
     Graph graph;
     std::string input = graph.addInput(x);
     std::string op = fmt::format(
         "mean {}, {} keep_dims rescale <two_step, f64>", input,
         graph.addInts({std::ssize(axes)}, {axes.begin(), axes.end()}));
-    expectResult(graph, op, reference::mean(x, axes, randomType(0.05F)), mayUseLoops);
+    expectResult(graph, op, reference::mean(x, axes, randomType(0.05F)),
+                 mayUseLoops);
   }
 };
 } // namespace
@@ -52,11 +55,11 @@ TEST_P(Reduction, PoolsAroundTheChunk) {
 // below a tie.
 TEST_P(Reduction, LargeAverages) {
   for (int64_t width : {256, 258}) {
-    Tensor x = reference::generate({1, 128, width, 2}, {.isSigned = false},
-                                   [&](const Shape &at) {
-      int64_t pixel = at[1] * width + at[2];
-      return pixel < 64 * width + at[3] ? 254 : 255;
-    });
+    Tensor x = reference::generate(
+        {1, 128, width, 2}, {.isSigned = false}, [&](const Shape &at) {
+          int64_t pixel = at[1] * width + at[2];
+          return pixel < 64 * width + at[3] ? 254 : 255;
+        });
     checkPool(x, {.taps = {128, width}}, /*average=*/true, width > 256);
   }
 }

@@ -12,7 +12,8 @@ int Tensor::at(const Shape &index) const {
   size_t skipped = index.size() - shape.size();
   int64_t offset = 0;
   for (size_t axis = 0; axis < shape.size(); ++axis)
-    offset = offset * shape[axis] + (shape[axis] == 1 ? 0 : index[skipped + axis]);
+    offset =
+        offset * shape[axis] + (shape[axis] == 1 ? 0 : index[skipped + axis]);
   return values.at(offset);
 }
 
@@ -41,14 +42,16 @@ int32_t reference::rescale(int64_t value, double ratio, int64_t divisor) {
   }
   if (exponent < -31)
     return 0;
-  int borrowed = std::min(std::ilogb(static_cast<double>(divisor)), 31 + exponent);
+  int borrowed =
+      std::min(std::ilogb(static_cast<double>(divisor)), 31 + exponent);
   mantissa = std::floor(std::scalbn(mantissa, borrowed) / divisor);
   exponent -= borrowed;
 
   auto wrapped = static_cast<int32_t>(static_cast<uint64_t>(value)
                                       << std::max(exponent, 0));
   long double high = std::floor(wrapped * mantissa / 0x1p31L + 0.5L);
-  return static_cast<int32_t>(std::round(std::scalbn(high, std::min(exponent, 0))));
+  return static_cast<int32_t>(
+      std::round(std::scalbn(high, std::min(exponent, 0))));
 }
 
 static int store(int32_t scaled, Output output) {
@@ -93,17 +96,19 @@ Tensor reference::convolve(const Tensor &x, const Filter &filter,
       [&](const Shape &at) {
         int64_t c = at[3];
         int64_t sum = filter.bias[c];
-        forEachTap(x, window, at,
-                   [&](int64_t i, int64_t j, int64_t row, int64_t column) {
-          const int *inputs =
-              &x.values[((at[0] * x.shape[1] + row) * x.shape[2] + column) *
-                            x.shape[3] + c / groupOutputs * depth];
-          const int *weights =
-              &w.values[((c * w.shape[1] + i) * w.shape[2] + j) * depth];
-          for (int64_t k = 0; k < depth; ++k)
-            sum += (inputs[k] - x.type.zeroPoint) *
-                   (weights[k] - w.type.zeroPoint);
-        });
+        forEachTap(
+            x, window, at,
+            [&](int64_t i, int64_t j, int64_t row, int64_t column) {
+              const int *inputs =
+                  &x.values[((at[0] * x.shape[1] + row) * x.shape[2] + column) *
+                                x.shape[3] +
+                            c / groupOutputs * depth];
+              const int *weights =
+                  &w.values[((c * w.shape[1] + i) * w.shape[2] + j) * depth];
+              for (int64_t k = 0; k < depth; ++k)
+                sum += (inputs[k] - x.type.zeroPoint) *
+                       (weights[k] - w.type.zeroPoint);
+            });
         double ratio =
             double{x.type.scale} * filter.scales[c] / output.type.scale;
         return store(rescale(sum, ratio), output);
@@ -125,18 +130,22 @@ static int64_t centred(const Tensor &x, const Shape &at) {
 Tensor reference::add(const Tensor &a, const Tensor &b, int sign,
                       Output output) {
   double common = 2.0 * std::max(a.type.scale, b.type.scale);
-  return generate(broadcast(a.shape, b.shape), output.type, [&](const Shape &at) {
-    int64_t sum = rescale(centred(a, at) * (1 << 20), a.type.scale / common) +
-                  sign * rescale(centred(b, at) * (1 << 20), b.type.scale / common);
-    return store(rescale(sum, common / (0x1p20 * output.type.scale)), output);
-  });
+  return generate(
+      broadcast(a.shape, b.shape), output.type, [&](const Shape &at) {
+        int64_t sum =
+            rescale(centred(a, at) * (1 << 20), a.type.scale / common) +
+            sign * rescale(centred(b, at) * (1 << 20), b.type.scale / common);
+        return store(rescale(sum, common / (0x1p20 * output.type.scale)),
+                     output);
+      });
 }
 
 Tensor reference::multiply(const Tensor &a, const Tensor &b, Output output) {
   float ratio = a.type.scale * b.type.scale / output.type.scale;
-  return generate(broadcast(a.shape, b.shape), output.type, [&](const Shape &at) {
-    return store(rescale(centred(a, at) * centred(b, at), ratio), output);
-  });
+  return generate(
+      broadcast(a.shape, b.shape), output.type, [&](const Shape &at) {
+        return store(rescale(centred(a, at) * centred(b, at), ratio), output);
+      });
 }
 
 Tensor reference::requantize(const Tensor &x, Output output) {
@@ -151,12 +160,14 @@ Tensor reference::pool(const Tensor &x, const Window &window, bool average,
   return generate(
       getWindowedShape(x, window, x.shape[3]), x.type, [&](const Shape &at) {
         std::vector<int> taps;
-        forEachTap(x, window, at, [&](int64_t, int64_t, int64_t row, int64_t column) {
-          taps.push_back(x.at({at[0], row, column, at[3]}));
-        });
+        forEachTap(x, window, at,
+                   [&](int64_t, int64_t, int64_t row, int64_t column) {
+                     taps.push_back(x.at({at[0], row, column, at[3]}));
+                   });
         double total = std::accumulate(taps.begin(), taps.end(), 0.0);
-        int result = average ? static_cast<int>(std::lround(total / taps.size()))
-                             : std::ranges::max(taps);
+        int result = average
+                         ? static_cast<int>(std::lround(total / taps.size()))
+                         : std::ranges::max(taps);
         return std::clamp(result, output.low, output.high);
       });
 }
@@ -171,8 +182,10 @@ Tensor reference::mean(const Tensor &x, const Shape &axes, Type type) {
       std::ranges::transform(index, at, index.begin(), std::plus<>());
       return static_cast<int>(centred(x, index));
     });
-    int64_t sum = std::accumulate(terms.values.begin(), terms.values.end(), int64_t{0});
-    return store(rescale(sum, double{x.type.scale} / type.scale, std::ssize(terms.values)),
+    int64_t sum =
+        std::accumulate(terms.values.begin(), terms.values.end(), int64_t{0});
+    return store(rescale(sum, double{x.type.scale} / type.scale,
+                         std::ssize(terms.values)),
                  {type, type.min(), type.max()});
   });
 }

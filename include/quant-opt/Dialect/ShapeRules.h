@@ -55,7 +55,11 @@ FailureOr<llvm::SmallBitVector> getAxisSet(ArrayRef<int64_t> axes, int64_t rank,
 LogicalResult verifyOneElement(Value tensor, StringRef role,
                                EmitErrorFn emitError);
 
-/// The elements of an integer tensor, if it is a constant.
+/// No list of sizes or axes is longer, and a splat could be too large to
+/// expand.
+constexpr int64_t maxIndexElements = 1024;
+
+/// The elements of such a list, if it is a constant.
 std::optional<Dims> getConstantInts(Value tensor);
 
 /// The attributes that place a window; empty arrays mean the defaults.

@@ -165,6 +165,8 @@ FailureOr<Type> Subgraph::getElementType(int32_t index, Location loc) const {
   const QuantizationParameters &parameters = *tensor.quantization();
   auto scales = llvm::to_vector_of<double>(elementsOf(parameters.scale()));
   SmallVector<int64_t> zeroPoints = elementsOf(parameters.zero_point());
+  if (zeroPoints.size() == 1)
+    zeroPoints.resize(scales.size(), zeroPoints.front());
   if (zeroPoints.size() != scales.size())
     return emitError() << "expected a zero point for each of " << scales.size()
                        << " scales, found " << zeroPoints.size();
