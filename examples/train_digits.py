@@ -7,6 +7,7 @@ Learning Repository): 1,797 images of 8x8 pixels.
 """
 
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import tensorflow as tf
@@ -14,7 +15,7 @@ from numpy.typing import NDArray
 from sklearn.datasets import load_digits
 from sklearn.model_selection import train_test_split
 
-Images = NDArray[np.float32]
+Images: TypeAlias = NDArray[np.float32]
 
 FOLDER = Path(__file__).resolve().parent
 SHAPE = (8, 8, 1)
