@@ -20,6 +20,7 @@ if(NOT LLVM_VERSION_MAJOR EQUAL 22)
   message(FATAL_ERROR "quant-opt needs MLIR 22, found ${LLVM_PACKAGE_VERSION}")
 endif()
 find_package(fmt REQUIRED CONFIG)
+find_package(Protobuf REQUIRED)
 find_package(FlatBuffers REQUIRED CONFIG NAMES FlatBuffers Flatbuffers flatbuffers)
 
 list(APPEND CMAKE_MODULE_PATH

@@ -29,6 +29,7 @@ config.substitutions += [
     # "%flatc -o DIR NAME.json" writes DIR/NAME.tflite.
     ("%flatc", command(config.flatc, "--binary", "--force-defaults")),
     ("%tflite-schema", command(schema)),
+    ("%protoc", command(config.protoc, "-I", root / "lib/Import/GraphDef", "GraphDef.proto")),
     ("%cc", command(config.c_compiler)),
     ("%python", command(config.python)),
     ("%root", command(root)),

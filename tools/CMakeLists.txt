@@ -2,7 +2,8 @@ add_library(QuantOptToolSupport STATIC
   Support/Array.cpp
   Support/CommandLine.cpp
   Support/Npy.cpp
-  Support/Output.cpp)
+  Support/Output.cpp
+  Support/Values.cpp)
 target_include_directories(QuantOptToolSupport PUBLIC .)
 target_link_libraries(QuantOptToolSupport PUBLIC QuantOpt::Compiler)
 

@@ -17,7 +17,7 @@ static std::string makeIdentifier(StringRef stem) {
 int main(int argc, char **argv) {
   hideLibraryFlags();
   ModelFlags modelFlags;
-  ShapeFlags shapes;
+  InputFlags inputFlags;
   CompileFlags compileFlags;
   cl::opt<std::string> output(
       "o", cl::desc("FILE.o or FILE.so, with FILE.h beside it"),
@@ -36,13 +36,13 @@ int main(int argc, char **argv) {
   parseCommandLine(argc, argv, "Compiles a quantized model to native code\n");
 
   CompileOptions options = compileFlags.get();
-  options.shapes = shapes.get();
   if (name.getNumOccurrences() != 0)
     options.name = name;
   else if (output != "-")
     options.name = makeIdentifier(sys::path::stem(output));
 
   Model model = modelFlags.load();
+  inputFlags.apply(model, options);
   if (emit.getNumOccurrences() != 0) {
     writeFiles(OutputFile{output, orFail(model.print(emit, options))});
     return 0;

@@ -3,49 +3,15 @@
 #include "Support/Array.h"
 #include "Support/CommandLine.h"
 #include "Support/Output.h"
+#include "Support/Values.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Memory.h"
-#include "llvm/Support/MemoryBuffer.h"
 
 #include <chrono>
 #include <fmt/format.h>
 
 using namespace llvm;
 using namespace quantopt;
-
-static bool isFile(StringRef text) {
-  return text == "-" || sys::fs::exists(text);
-}
-
-/// Splits `[NAME=]VALUE`. Names and paths may hold '=' themselves, so a file
-/// wins, and then the inline form, which has exactly one.
-static std::pair<StringRef, StringRef> splitName(StringRef flag,
-                                                 const Model &model) {
-  if (isFile(flag))
-    return {"", flag};
-  for (size_t at = flag.find('='); at != StringRef::npos;
-       at = flag.find('=', at + 1)) {
-    StringRef name = flag.take_front(at);
-    StringRef value = flag.drop_front(at + 1);
-    bool isInputName = any_of(model.getInputs(), [&](const TensorInfo &input) {
-      return name == input.name || name == input.alias;
-    });
-    if (isFile(value) || value.count('=') == 1 ||
-        (isInputName && value.ends_with_insensitive(".npy")))
-      return {name, value};
-  }
-  return {"", flag};
-}
-
-static Array readValue(StringRef value) {
-  if (!isFile(value) && value.contains('=') &&
-      !value.ends_with_insensitive(".npy"))
-    return orFail(parseInline(value), "--input");
-  auto file = MemoryBuffer::getFileOrSTDIN(value);
-  if (!file)
-    fail(value + ": cannot read the input: " + file.getError().message());
-  return orFail(parseNpy((*file)->getBuffer()), value);
-}
 
 /// A value for each of the model's inputs, in its order.
 static std::vector<Array> readInputs(ArrayRef<std::string> flags,
@@ -62,17 +28,35 @@ static std::vector<Array> readInputs(ArrayRef<std::string> flags,
   for (auto [index, info] : enumerate(model.getInputs())) {
     std::string expected =
         fmt::format("{}: input '{}': expected {}", modelPath.str(), info.name,
-                    formatType(info.shape, info.type));
+                    formatType(info));
     auto given = find(indices, index);
     if (given == indices.end())
       fail(expected + ", got none; give it with --input");
     StringRef value = values[given - indices.begin()];
     const Array &array = arrays.emplace_back(readValue(value));
-    if (array.type != info.type)
+    if (array.type != info.type || info.isOpaque)
       fail(expected + ", got " + formatType(array.shape, array.type) +
            (isFile(value) ? " from " + value.str() : ""));
   }
   return arrays;
+}
+
+/// Binds the inputs that the code depends on and gives the others' shapes.
+/// Returns those others.
+static std::vector<Array> fixInputs(std::vector<Array> inputs,
+                                    ArrayRef<size_t> toBind, const Model &model,
+                                    CompileOptions &options) {
+  std::vector<Array> remaining;
+  for (auto [index, input] : enumerate(inputs)) {
+    if (is_contained(toBind, index)) {
+      options.bindings.push_back({model.getInputs()[index].name, input.type,
+                                  input.shape, input.bytes});
+      continue;
+    }
+    options.shapes.push_back({"", input.shape});
+    remaining.push_back(std::move(input));
+  }
+  return remaining;
 }
 
 /// Times calls for about half a second, in batches long enough for the clock.
@@ -162,13 +146,13 @@ int main(int argc, char **argv) {
   parseCommandLine(argc, argv, "Compiles a quantized model and runs it\n");
 
   Model model = modelFlags.load();
+  std::vector<size_t> toBind = orFail(model.findInputsToBind());
   bool randomInputs = benchmark && inputFlags.empty();
   std::vector<Array> inputs;
   if (!randomInputs)
     inputs = readInputs(inputFlags, model, modelFlags.path);
   CompileOptions options = compileFlags.get();
-  for (const Array &input : inputs)
-    options.shapes.push_back({"", input.shape});
+  inputs = fixInputs(std::move(inputs), toBind, model, options);
   CompiledModel compiled = orFail(model.compile(options));
   if (randomInputs) {
     std::mt19937_64 random; // The default seed is fixed.

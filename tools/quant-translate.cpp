@@ -10,17 +10,18 @@ using namespace quantopt;
 int main(int argc, char **argv) {
   hideLibraryFlags();
   mlir::registerAsmPrinterCLOptions();
-  ModelFlags model;
-  ShapeFlags shapes;
+  ModelFlags modelFlags;
+  InputFlags inputFlags;
   cl::opt<bool> import("import", cl::Required,
                        cl::desc("Translate a model to qgraph MLIR"),
                        cl::cat(getCategory()));
   cl::opt<std::string> output("o", cl::desc("The output file"),
                               cl::value_desc("file"), cl::init("-"),
                               cl::cat(getCategory()));
-  parseCommandLine(argc, argv, "Imports a .tflite model as qgraph MLIR\n");
+  parseCommandLine(argc, argv, "Imports a model as qgraph MLIR\n");
 
-  writeFiles(OutputFile{
-      output,
-      orFail(model.load().print(Stage::Imported, {.shapes = shapes.get()}))});
+  Model model = modelFlags.load();
+  CompileOptions options;
+  inputFlags.apply(model, options);
+  writeFiles(OutputFile{output, orFail(model.print(Stage::Imported, options))});
 }

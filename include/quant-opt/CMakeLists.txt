@@ -11,6 +11,10 @@ mlir_tablegen(Dialect/QGraphEnums.cpp.inc -gen-enum-defs)
 mlir_tablegen(Dialect/QGraphAttributes.h.inc -gen-attrdef-decls)
 mlir_tablegen(Dialect/QGraphAttributes.cpp.inc -gen-attrdef-defs)
 
+set(LLVM_TARGET_DEFINITIONS Dialect/QGraphTypes.td)
+mlir_tablegen(Dialect/QGraphTypes.h.inc -gen-typedef-decls)
+mlir_tablegen(Dialect/QGraphTypes.cpp.inc -gen-typedef-defs)
+
 set(LLVM_TARGET_DEFINITIONS Dialect/QGraphInterfaces.td)
 mlir_tablegen(Dialect/QGraphInterfaces.h.inc -gen-op-interface-decls)
 mlir_tablegen(Dialect/QGraphInterfaces.cpp.inc -gen-op-interface-defs)

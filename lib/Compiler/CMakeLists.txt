@@ -1,4 +1,5 @@
 add_quant_opt_library(Compiler
+  Bindings.cpp
   CodeGen.cpp
   Compile.cpp
   Diagnostics.cpp

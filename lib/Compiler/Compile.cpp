@@ -32,6 +32,7 @@ public:
 
 private:
   LogicalResult runPasses(function_ref<void(OpPassManager &)> build);
+  LogicalResult fixInputs(bool fixAll);
   std::string printModule(bool withLocations);
 
   Model::Impl &model;
@@ -65,19 +66,25 @@ std::string Compilation::printModule(bool withLocations) {
   return text;
 }
 
+LogicalResult Compilation::fixInputs(bool fixAll) {
+  std::vector<TensorInfo> inputs = model.inputs;
+  if (failed(bindInputs(getEntry(*module), inputs, options.bindings)))
+    return failure();
+  return setInputShapes(getEntry(*module), inputs, options.shapes, fixAll);
+}
+
 LogicalResult Compilation::applyShapes() {
-  if (options.shapes.empty())
+  if (options.shapes.empty() && options.bindings.empty())
     return success();
-  if (failed(setInputShapes(getEntry(*module), model.inputs, options.shapes,
-                            /*fixAll=*/false)))
+  if (failed(fixInputs(/*fixAll=*/false)))
     return failure();
   return runPasses(
       [](OpPassManager &pm) { pm.addPass(qgraph::createInferShapesPass()); });
 }
 
 LogicalResult Compilation::optimize() {
-  if (failed(setInputShapes(getEntry(*module), model.inputs, options.shapes,
-                            /*fixAll=*/true)) ||
+  if (failed(verifyNoInputPipeline(getEntry(*module))) ||
+      failed(fixInputs(/*fixAll=*/true)) ||
       failed(runPasses([&](OpPassManager &pm) {
         qgraph::buildOptimizeGraphPipeline(pm, options);
       })))

@@ -6,6 +6,7 @@
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "quant-opt/Compiler/Compiler.h"
+#include "quant-opt/Dialect/ShapeRules.h"
 
 #include <mutex>
 
@@ -65,6 +66,27 @@ mlir::LogicalResult setInputShapes(mlir::func::FuncOp entry,
                                    std::span<const TensorInfo> inputs,
                                    std::span<const InputShape> shapes,
                                    bool fixAll);
+
+/// As `Model::findInputs`.
+mlir::FailureOr<std::vector<size_t>>
+matchNames(std::span<const TensorInfo> inputs,
+           std::span<const std::string> names,
+           mlir::qgraph::EmitErrorFn emitError);
+
+mlir::LogicalResult setShape(mlir::BlockArgument argument,
+                             const TensorInfo &input,
+                             llvm::ArrayRef<int64_t> shape,
+                             mlir::qgraph::EmitErrorFn emitError);
+
+// Bindings.cpp
+
+/// Turns the bound inputs into constants, and removes them from `inputs`.
+mlir::LogicalResult bindInputs(mlir::func::FuncOp entry,
+                               std::vector<TensorInfo> &inputs,
+                               std::span<const Binding> bindings);
+
+/// Says where to cut a graph that decodes images or strings.
+mlir::LogicalResult verifyNoInputPipeline(mlir::func::FuncOp entry);
 
 // CodeGen.cpp
 

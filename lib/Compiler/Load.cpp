@@ -5,7 +5,9 @@
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/Parser/Parser.h"
 #include "quant-opt/Compiler/Pipelines.h"
+#include "quant-opt/Import/GraphDef.h"
 #include "quant-opt/Import/TFLite.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/SourceMgr.h"
@@ -15,9 +17,13 @@ using namespace quantopt;
 
 constexpr StringLiteral standardInputName = "<stdin>";
 
+static StringRef dropByteOrderMark(StringRef text) {
+  text.consume_front("\xEF\xBB\xBF");
+  return text;
+}
+
 static OwningOpRef<ModuleOp> parseMLIR(StringRef bytes, StringRef fileName,
                                        MLIRContext *context) {
-  bytes.consume_front("\xEF\xBB\xBF"); // A byte-order mark.
   llvm::SourceMgr sources;
   sources.AddNewSourceBuffer(
       llvm::MemoryBuffer::getMemBufferCopy(bytes, fileName), llvm::SMLoc());
@@ -25,27 +31,39 @@ static OwningOpRef<ModuleOp> parseMLIR(StringRef bytes, StringRef fileName,
 }
 
 static OwningOpRef<ModuleOp> import(StringRef bytes, StringRef fileName,
+                                    const qgraph::Cut &cut,
                                     MLIRContext *context) {
+  auto refuse = [&](const Twine &message) {
+    emitError(UnknownLoc::get(context), message);
+    return OwningOpRef<ModuleOp>();
+  };
+  constexpr StringLiteral expected =
+      "expected a .tflite, .pb, .pbtxt or .mlir model";
+  if (bytes.empty())
+    return refuse("the file is empty; " + expected);
   // A copy, as the caller's bytes need not be aligned for a flatbuffer.
   auto file = llvm::MemoryBuffer::getMemBufferCopy(bytes, fileName);
-  std::string extension = llvm::sys::path::extension(fileName).lower();
   if (qgraph::isTFLite(*file))
-    return qgraph::importTFLite(*file, context);
-  bool isText = extension == ".mlir" || fileName == standardInputName;
-  if (isBytecode(*file) || (isText && !bytes.empty()))
-    return parseMLIR(bytes, fileName, context);
+    return qgraph::importTFLite(*file, cut, context);
 
-  InFlightDiagnostic error = emitError(UnknownLoc::get(context));
-  if (bytes.empty())
-    error << "the file is empty; expected a .tflite or .mlir model";
-  else if (extension == ".tflite")
-    error << "expected a .tflite model, with 'TFL3' at byte 4; this is "
-             "another kind of file";
-  else if (llvm::is_contained({".onnx", ".pb", ".pbtxt"}, extension))
-    error << extension << " models are unsupported; expected .tflite or .mlir";
-  else
-    error << "expected a .tflite or .mlir model; this is another kind of file";
-  return {};
+  std::string extension = llvm::sys::path::extension(fileName).lower();
+  if (isBytecode(*file) || extension == ".mlir" ||
+      fileName == standardInputName) {
+    if (!cut.from.empty() || !cut.to.empty())
+      return refuse("--from and --to cut a model as it is imported, not MLIR");
+    return parseMLIR(dropByteOrderMark(bytes), fileName, context);
+  }
+  if (extension == ".pb")
+    return qgraph::importGraphDef(bytes, /*isText=*/false, cut, context);
+  if (extension == ".pbtxt")
+    return qgraph::importGraphDef(dropByteOrderMark(bytes), /*isText=*/true,
+                                  cut, context);
+  if (extension == ".tflite")
+    return refuse("expected a .tflite model, with 'TFL3' at byte 4; this is "
+                  "another kind of file");
+  if (extension == ".onnx")
+    return refuse("ONNX models are unsupported; " + expected);
+  return refuse(expected + "; this is another kind of file");
 }
 
 /// Erases everything in `module` but its entry function.
@@ -77,7 +95,7 @@ static LogicalResult isolateEntry(ModuleOp module, StringRef name) {
 }
 
 Result<Model> Model::parse(std::string_view bytes, const std::string &fileName,
-                           const std::string &entry) {
+                           const LoadOptions &options) {
   Model model;
   model.impl = std::make_shared<Impl>();
   Impl &impl = *model.impl;
@@ -88,21 +106,24 @@ Result<Model> Model::parse(std::string_view bytes, const std::string &fileName,
   impl.context.printOpOnDiagnostic(false);
 
   ErrorCollector errors(&impl.context, impl.fileName);
-  impl.module = import(bytes, fileName, &impl.context);
-  if (!impl.module || failed(isolateEntry(*impl.module, entry)) ||
+  impl.module =
+      import(bytes, fileName, {options.from, options.to}, &impl.context);
+  if (!impl.module || failed(isolateEntry(*impl.module, options.entry)) ||
       failed(
           describeSignature(getEntry(*impl.module), impl.inputs, impl.outputs)))
     return errors.take();
   return model;
 }
 
-Result<Model> Model::load(const std::string &path, const std::string &entry) {
+Result<Model> Model::load(const std::string &path, const LoadOptions &options) {
+  if (llvm::sys::fs::exists(path + "/saved_model.pb"))
+    return load(path + "/saved_model.pb", options);
   auto file = llvm::MemoryBuffer::getFileOrSTDIN(path);
   if (!file)
     return makeError(path +
                      ": cannot read the model: " + file.getError().message());
   return parse((*file)->getBuffer(),
-               path == "-" ? standardInputName.str() : path, entry);
+               path == "-" ? standardInputName.str() : path, options);
 }
 
 const std::vector<TensorInfo> &Model::getInputs() const { return impl->inputs; }

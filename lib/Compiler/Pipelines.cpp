@@ -31,6 +31,9 @@ using quantopt::Kernels;
 void qgraph::buildOptimizeGraphPipeline(OpPassManager &pm,
                                         const CompileOptions &options) {
   pm.addPass(createInferShapesPass());
+  pm.addPass(createResolveTensorArraysPass());
+  pm.addNestedPass<func::FuncOp>(createLowerFakeQuantPass());
+  pm.addNestedPass<func::FuncOp>(createExpandRangeOpsPass());
   if (options.fold != Fold::None)
     pm.addNestedPass<func::FuncOp>(createFoldQDQPass());
   pm.addPass(createCanonicalizerPass());

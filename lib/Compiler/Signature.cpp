@@ -35,6 +35,12 @@ std::string quantopt::formatType(std::span<const int64_t> shape,
   return text + elementInfos[llvm::to_underlying(type)].name.str();
 }
 
+std::string quantopt::formatType(const TensorInfo &info) {
+  if (info.isOpaque)
+    return "strings or handles";
+  return (info.hasRank ? "" : "*x") + formatType(info.shape, info.type);
+}
+
 size_t TensorInfo::getByteSize() const {
   return llvm::product_of(shape) * getElementSize(type);
 }
@@ -52,7 +58,8 @@ static FailureOr<TensorInfo> describe(func::FuncOp entry, Type type,
                                       const std::string &defaultName) {
   auto emitError = [&] { return mlir::emitError(entry.getLoc()); };
   auto tensor = dyn_cast<TensorType>(type);
-  if (!tensor || !isSupportedElement(tensor.getElementType()))
+  bool isOpaque = isa<StringType, HandleType>(getElementTypeOrSelf(type));
+  if (!tensor || !(isOpaque || isSupportedElement(tensor.getElementType())))
     return emitError() << defaultName << " has the unsupported type " << type;
   if (failed(verifyTensorType(tensor, emitError)))
     return failure();
@@ -62,7 +69,9 @@ static FailureOr<TensorInfo> describe(func::FuncOp entry, Type type,
   };
   TensorInfo info{.name = getText(QGraphDialect::nameAttrName, defaultName),
                   .alias = getText(QGraphDialect::aliasAttrName, ""),
-                  .type = getElementType(tensor.getElementType()),
+                  .type = isOpaque ? ElementType::U8
+                                   : getElementType(tensor.getElementType()),
+                  .isOpaque = isOpaque,
                   .hasRank = tensor.hasRank()};
   if (tensor.hasRank())
     for (int64_t dim : tensor.getShape())
@@ -98,8 +107,7 @@ LogicalResult quantopt::describeSignature(func::FuncOp entry,
 
 static std::string formatTensor(const TensorInfo &info) {
   std::string text =
-      fmt::format("'{}'  {}{}", escapeControls(info.name),
-                  info.hasRank ? "" : "*x", formatType(info.shape, info.type));
+      fmt::format("'{}'  {}", escapeControls(info.name), formatType(info));
   if (!info.scales.empty())
     text +=
         fmt::format("  scale {}  zero point {}", fmt::join(info.scales, ","),
@@ -118,9 +126,10 @@ quantopt::formatSignature(std::span<const TensorInfo> inputs,
   return lines;
 }
 
-static FailureOr<std::vector<size_t>>
-matchNames(std::span<const TensorInfo> inputs,
-           std::span<const std::string> names, EmitErrorFn emitError) {
+FailureOr<std::vector<size_t>>
+quantopt::matchNames(std::span<const TensorInfo> inputs,
+                     std::span<const std::string> names,
+                     EmitErrorFn emitError) {
   std::vector<size_t> indices(names.size());
   llvm::SmallBitVector isFree(inputs.size(), true);
   for (auto [name, index] : llvm::zip_equal(names, indices)) {
@@ -166,13 +175,15 @@ Model::findInputs(std::span<const std::string> names) const {
   return *indices;
 }
 
-static LogicalResult setShape(BlockArgument argument, const TensorInfo &input,
-                              ArrayRef<int64_t> shape, EmitErrorFn emitError) {
+LogicalResult quantopt::setShape(BlockArgument argument,
+                                 const TensorInfo &input,
+                                 ArrayRef<int64_t> shape,
+                                 EmitErrorFn emitError) {
   auto type = cast<TensorType>(argument.getType());
   if (llvm::any_of(shape, [](int64_t dim) { return dim < 0; }) ||
       failed(mergeShapes(getShapeOf(argument), Shape(shape))))
     return emitError() << "input '" << input.name << "': expected "
-                       << formatType(input.shape, input.type) << ", got "
+                       << formatType(input) << ", got "
                        << formatType(shape, input.type);
   argument.setType(type.clone(shape));
   return verifyTensorType(type.clone(shape), emitError);

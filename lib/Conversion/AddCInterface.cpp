@@ -103,8 +103,10 @@ void InterfaceBuilder::addRun() {
   loadPointers(run.getArgument(0), inputs);
   loadPointers(run.getArgument(1), graph.getNumArguments() - inputs - 1);
   buffers.push_back(workspace);
-  LLVM::CallOp::create(b, graph, buffers);
-  returnStatus(RunStatus::Ok);
+  if (Value status = LLVM::CallOp::create(b, graph, buffers).getResult())
+    LLVM::ReturnOp::create(b, LLVM::ZExtOp::create(b, b.getI32Type(), status));
+  else
+    returnStatus(RunStatus::Ok);
 }
 
 // Selects rather than a table of pointers, which would need writable data for

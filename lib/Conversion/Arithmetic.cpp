@@ -143,10 +143,13 @@ Value qgraph::storeScaled(ImplicitLocOpBuilder &b, Value scaled,
   return saturate(b, arith::AddIOp::create(b, scaled, zeroPoint), output.range);
 }
 
-Value qgraph::divideRounding(ImplicitLocOpBuilder &b, Value sum, Value count,
-                             function_ref<Value(Value, Value)> divide) {
+Value qgraph::divideForAverage(ImplicitLocOpBuilder &b, AveragePoolOp op,
+                               Value sum, Value count,
+                               function_ref<Value(Value, Value)> divide) {
   Value zero = intLike(b, sum, 0);
-  Value half = arith::ShRUIOp::create(b, count, intLike(b, count, 1));
+  Value half = op.getTruncate()
+                   ? zero
+                   : arith::ShRUIOp::create(b, count, intLike(b, count, 1));
   Value size =
       arith::MaxSIOp::create(b, sum, arith::SubIOp::create(b, zero, sum));
   Value quotient = divide(arith::AddIOp::create(b, size, half), count);

@@ -1,14 +1,18 @@
 add_quant_opt_library(Conversion
   AddCInterface.cpp
   Arithmetic.cpp
+  Compilable.cpp
+  Elements.cpp
   FixedPoint.cpp
   Layers.cpp
   Loops/Convolution.cpp
   Loops/Elementwise.cpp
   Loops/Generic.cpp
   Loops/LowerToLoops.cpp
+  Loops/Map.cpp
   Loops/Movement.cpp
   Loops/Reduction.cpp
+  Loops/Runs.cpp
   Loops/Softmax.cpp
   LowerToLLVM.cpp
   MemoryPlan.cpp

@@ -5,65 +5,23 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "quant-opt/Conversion/Arithmetic.h"
 #include "quant-opt/Conversion/MemoryPlan.h"
 #include "quant-opt/Dialect/QGraph.h"
 
 using namespace mlir;
 using namespace mlir::qgraph;
 
-static LogicalResult verifyStatic(Value tensor, const Twine &role) {
-  auto emitError = [&] { return mlir::emitError(tensor.getLoc()); };
-  auto type = dyn_cast<TensorType>(tensor.getType());
-  if (!type || !isSupportedElement(type.getElementType()))
-    return emitError() << role << " has the unsupported type "
-                       << tensor.getType();
-  if (!type.hasStaticShape())
-    return emitError() << role << " needs a static shape to be compiled, has "
-                       << (type.hasRank() ? formatDims(type.getShape())
-                                          : "unknown rank");
-  return verifyTensorType(type, emitError);
-}
-
-/// The operands that say where an op reads, as opposed to what it reads.
-static SmallVector<Value> getIndexOperands(Operation *op) {
-  if (isa<MeanOp, PadOp>(op))
-    return {op->getOperand(1)};
-  if (isa<StridedSliceOp>(op))
-    return op->getOperands().drop_front();
-  return {};
-}
-
-static LogicalResult verifyCompilable(Operation *op) {
-  if (!isa_and_present<QGraphDialect>(op->getDialect()))
-    return op->emitError("unsupported op '")
-           << op->getName() << "': a graph may hold only qgraph ops";
-  for (Value operand : getIndexOperands(op))
-    if (!getConstantInts(operand))
-      return op->emitOpError("with indices that arrive at run time is "
-                             "unsupported");
-  if (op->hasTrait<IsView>() &&
-      !cast<ShapedType>(op->getResult(0).getType()).hasStaticShape() &&
-      op->getNumOperands() > 1 && !getConstantInts(op->getOperand(1)))
-    return op->emitOpError("with a shape that arrives at run time is "
-                           "unsupported");
-  if (failed(verifyStatic(op->getResult(0), "the result")))
-    return failure();
-  if (op->hasTrait<IsView>() && getTensorBytes(op->getOperand(0).getType()) !=
-                                    getTensorBytes(op->getResult(0).getType()))
-    return op->emitOpError("changes the number of elements");
-  return success();
-}
-
-static LogicalResult verifyCompilable(func::FuncOp graph) {
-  if (!graph.getBody().hasOneBlock())
-    return graph.emitError("control flow is unsupported");
-  for (BlockArgument input : graph.getArguments())
-    if (failed(verifyStatic(input, "input " + Twine(input.getArgNumber()))))
-      return failure();
-  for (Operation &op : graph.front().without_terminator())
-    if (failed(verifyCompilable(&op)))
-      return failure();
-  return success();
+void LayerBuffers::require(ImplicitLocOpBuilder &b, Value holds,
+                           RunStatus code) const {
+  Value first = arith::ConstantIndexOp::create(b, 0);
+  Value earlier = memref::LoadOp::create(b, status, first);
+  Value hasFailed = arith::CmpIOp::create(b, arith::CmpIPredicate::ne, earlier,
+                                          intLike(b, earlier, 0));
+  Value keeps = arith::OrIOp::create(b, holds, hasFailed);
+  Value next = arith::SelectOp::create(
+      b, keeps, earlier, intLike(b, earlier, llvm::to_underlying(code)));
+  memref::StoreOp::create(b, next, status, first);
 }
 
 /// The tensor whose bytes `tensor` is a view of.
@@ -108,9 +66,10 @@ private:
   /// The workspace slot of each intermediate tensor that owns its bytes.
   DenseMap<Value, size_t> slots;
   SmallVector<BufferLifetime> lifetimes;
+  std::optional<size_t> statusSlot;
   MemoryPlan plan;
 
-  Value workspace;
+  Value workspace, status;
   DenseMap<Value, Value> buffers;
   DenseMap<Attribute, memref::GlobalOp> globals;
 };
@@ -125,8 +84,13 @@ void GraphLowering::planWorkspace() {
     for (Value input : step.layer.inputs)
       if (auto slot = slots.find(getOwner(input)); slot != slots.end())
         lifetimes[slot->second].last = now;
-    Value result = step.op->getResult(0);
-    if (!outputs.contains(result)) {
+    if (step.layer.mayFail && !statusSlot) {
+      statusSlot = lifetimes.size();
+      lifetimes.push_back({1, 0, std::ssize(steps)});
+    }
+    for (Value result : step.op->getResults()) {
+      if (outputs.contains(result))
+        continue;
       slots[result] = lifetimes.size();
       lifetimes.push_back({getTensorBytes(result.getType()), now, now});
     }
@@ -146,8 +110,10 @@ func::FuncOp GraphLowering::createFunction() {
     types.push_back(getBufferType(getTensorBytes(type)));
   types.push_back(getBufferType(plan.bytes));
   b.setInsertionPointAfter(graph);
-  auto function =
-      func::FuncOp::create(b, graph.getName(), b.getFunctionType(types, {}));
+  auto function = func::FuncOp::create(
+      b, graph.getName(),
+      b.getFunctionType(types,
+                        SmallVector<Type>(statusSlot ? 1 : 0, b.getI8Type())));
   function.setVisibility(graph.getVisibility());
   function->setAttr(numInputsAttrName,
                     b.getI64IntegerAttr(graph.getNumArguments()));
@@ -161,6 +127,13 @@ func::FuncOp GraphLowering::createFunction() {
     if (Value owner = getOwner(tensor); !owner.getDefiningOp<ConstantOp>())
       buffers.try_emplace(owner, buffer);
   workspace = function.getArguments().back();
+  if (statusSlot) {
+    status = getSlot(*statusSlot);
+    Value ok =
+        arith::ConstantIntOp::create(b, llvm::to_underlying(RunStatus::Ok), 8);
+    memref::StoreOp::create(b, ok, status,
+                            Value(arith::ConstantIndexOp::create(b, 0)));
+  }
   return function;
 }
 
@@ -209,9 +182,13 @@ void GraphLowering::emitStep(const Step &step) {
   for (const Bytes &table : layer.tables)
     operands.push_back(getTable(table));
   size_t outputIndex = operands.size();
-  operands.push_back(getBuffer(step.op->getResult(0)));
-  if (layer.scratchBytes != 0)
-    operands.push_back(getSlot(step.scratchSlot));
+  std::array<Value, 3> written = {
+      step.op->getNumResults() != 0 ? getBuffer(step.op->getResult(0))
+                                    : Value(),
+      layer.scratchBytes != 0 ? getSlot(step.scratchSlot) : Value(),
+      layer.mayFail ? status : Value()};
+  llvm::copy_if(written, std::back_inserter(operands),
+                [](Value buffer) { return buffer != nullptr; });
 
   auto function = func::FuncOp::create(
       b.getLoc(), layer.kernel + "_" + std::to_string(&step - steps.data()),
@@ -225,10 +202,12 @@ void GraphLowering::emitStep(const Step &step) {
   auto body =
       ImplicitLocOpBuilder::atBlockEnd(b.getLoc(), function.addEntryBlock());
   ValueRange arguments = function.getArguments();
+  for (Value &buffer : written)
+    if (buffer)
+      buffer = arguments[outputIndex++];
   layer.emit(body, {arguments.take_front(layer.inputs.size()),
                     arguments.slice(layer.inputs.size(), layer.tables.size()),
-                    arguments[outputIndex],
-                    layer.scratchBytes != 0 ? arguments.back() : Value()});
+                    written[0], written[1], written[2]});
   func::ReturnOp::create(body);
 }
 
@@ -237,7 +216,7 @@ LogicalResult GraphLowering::run(function_ref<Layer(Operation *)> getLayer) {
     return failure();
   for (Operation &op : graph.front().without_terminator())
     if (!isa<ConstantOp>(op) && !op.hasTrait<IsView>() &&
-        getTensorBytes(op.getResult(0).getType()) != 0)
+        llvm::all_of(op.getResultTypes(), getTensorBytes))
       steps.push_back({&op, getLayer(&op)});
   planWorkspace();
   if (plan.bytes > maxWorkspaceBytes)
@@ -254,7 +233,11 @@ LogicalResult GraphLowering::run(function_ref<Layer(Operation *)> getLayer) {
                  function.getArguments().drop_front(graph.getNumArguments())))
     if (getTensorBytes(result.getType()) != 0 && getBuffer(result) != output)
       memref::CopyOp::create(b, getBuffer(result), output);
-  func::ReturnOp::create(b);
+  SmallVector<Value, 1> returned;
+  if (status)
+    returned.push_back(memref::LoadOp::create(
+        b, status, Value(arith::ConstantIndexOp::create(b, 0))));
+  func::ReturnOp::create(b, returned);
 
   symbols.erase(graph);
   symbols.insert(function);

@@ -1,11 +1,18 @@
 add_quant_opt_library(Dialect
+  ArrayOps.cpp
   CastOps.cpp
   ConvolutionOps.cpp
   ElementTypes.cpp
   ElementwiseOps.cpp
+  FakeQuantOps.cpp
+  Formula.cpp
+  GenericOps.cpp
+  InputOps.cpp
+  JoinOps.cpp
   MovementOps.cpp
   OpSupport.cpp
   QGraphDialect.cpp
+  RangeOps.cpp
   ReductionOps.cpp
   ShapeOps.cpp
   ShapeRules.cpp)

@@ -22,9 +22,15 @@ static FailureOr<int64_t> mergeWithBias(int64_t channels, Value bias,
 
 static LogicalResult verifyWeightedSum(WeightedSumOpInterface op,
                                        int32_t channelAxis) {
-  if (failed(verifyArithmetic(op, {op.getInput(), op.getWeights()},
-                              op.getClampAttr(), op.getRescaleAttr())))
+  if (getElementTypeOrSelf(op->getResult(0)).isInteger(32)) {
+    if (!isQuantized(op.getInput()) || !isQuantized(op.getWeights()) ||
+        op.getClampAttr() || op.getRescaleAttr())
+      return op->emitOpError(
+          "raw sums take quantized operands, and neither rescale nor clamp");
+  } else if (failed(verifyArithmetic(op, {op.getInput(), op.getWeights()},
+                                     op.getClampAttr(), op.getRescaleAttr()))) {
     return failure();
+  }
   bool quantized = isQuantized(op.getInput());
   if (op.getBias() && getElementTypeOrSelf(op.getBias()).isF32() == quantized)
     return op->emitOpError("bias must be ")
@@ -189,7 +195,7 @@ ConvShape MatMulOp::getConvShape() {
           .window = {},
           .groups = 1,
           .groupInputs = input.back(),
-          .groupOutputs = getType().getShape().back(),
+          .groupOutputs = getOutput().getType().getShape().back(),
           .layout =
               getTransposeWeights() ? WeightLayout::OHWI : WeightLayout::HWIO};
 }

@@ -7,17 +7,21 @@
 using namespace mlir;
 using namespace mlir::qgraph;
 
-static bool is8Bit(quant::QuantizedType type) {
-  return type && type.getStorageTypeIntegralWidth() == 8 &&
+static bool hasWidth(quant::QuantizedType type, unsigned bits) {
+  return type && type.getStorageTypeIntegralWidth() == bits &&
          type.getExpressedType().isF32();
 }
 
 bool qgraph::isPerTensor8Bit(Type element) {
-  return is8Bit(dyn_cast<quant::UniformQuantizedType>(element));
+  return hasWidth(dyn_cast<quant::UniformQuantizedType>(element), 8);
+}
+
+bool qgraph::isPerTensor16Bit(Type element) {
+  return hasWidth(dyn_cast<quant::UniformQuantizedType>(element), 16);
 }
 
 bool qgraph::isPerAxis8Bit(Type element) {
-  return is8Bit(dyn_cast<quant::UniformQuantizedPerAxisType>(element));
+  return hasWidth(dyn_cast<quant::UniformQuantizedPerAxisType>(element), 8);
 }
 
 bool qgraph::isPlainElement(Type element) {
@@ -30,8 +34,8 @@ bool qgraph::isPlainElement(Type element) {
 }
 
 bool qgraph::isSupportedElement(Type element) {
-  return isPerTensor8Bit(element) || isPerAxis8Bit(element) ||
-         isPlainElement(element);
+  return isPerTensor8Bit(element) || isPerTensor16Bit(element) ||
+         isPerAxis8Bit(element) || isPlainElement(element);
 }
 
 bool qgraph::isQuantized(Value tensor) {
@@ -96,8 +100,8 @@ StoredRange qgraph::getClampedRange(Type type, ArrayAttr clamp) {
   return {bound(0), bound(1)};
 }
 
-SmallVector<char, 0> qgraph::getConstantBytes(DenseElementsAttr constant) {
-  SmallVector<char, 0> bytes;
+Bytes qgraph::getConstantBytes(DenseElementsAttr constant) {
+  Bytes bytes;
   bytes.reserve(getTensorBytes(constant.getType()));
   // MLIR packs booleans eight to a byte.
   if (constant.getElementType().isInteger(1)) {
@@ -117,4 +121,11 @@ DenseElementsAttr qgraph::getConstantFromBytes(ShapedType type,
   if (storage.getElementType().isInteger(1))
     return DenseElementsAttr::get(storage, SmallVector<bool>(bytes));
   return DenseElementsAttr::getFromRawBuffer(storage, bytes);
+}
+
+Type qgraph::getScalarType(Value tensor) {
+  Type storage = getStorageType(getElementTypeOrSelf(tensor));
+  if (auto integer = dyn_cast<IntegerType>(storage))
+    return IntegerType::get(storage.getContext(), integer.getWidth());
+  return storage;
 }

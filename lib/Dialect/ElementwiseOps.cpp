@@ -12,16 +12,20 @@ using namespace mlir::qgraph;
 // AddOp, SubOp and MulOp
 //===----------------------------------------------------------------------===//
 
-static FailureOr<Shape> inferBroadcast(ValueRange operands,
-                                       EmitErrorFn emitError) {
-  Shape lhs = getShapeOf(operands[0]);
-  Shape rhs = getShapeOf(operands[1]);
-  if (!lhs.hasRank() || !rhs.hasRank())
-    return Shape();
+FailureOr<Shape> qgraph::inferBroadcast(ValueRange operands,
+                                        EmitErrorFn emitError) {
   Dims dims;
-  if (!OpTrait::util::getBroadcastedShape(lhs.getDims(), rhs.getDims(), dims))
-    return emitError() << "shapes " << formatDims(lhs.getDims()) << " and "
-                       << formatDims(rhs.getDims()) << " do not broadcast";
+  for (Value operand : operands) {
+    Shape shape = getShapeOf(operand);
+    if (!shape.hasRank())
+      return Shape();
+    Dims joint;
+    if (!OpTrait::util::getBroadcastedShape(dims, shape.getDims(), joint))
+      return emitError() << "shapes " << formatDims(dims) << " and "
+                         << formatDims(shape.getDims())
+                         << " do not broadcast: sizes must be equal or 1";
+    dims = joint;
+  }
   return Shape(dims);
 }
 
@@ -69,8 +73,8 @@ LogicalResult LookupOp::canonicalize(LookupOp op, PatternRewriter &rewriter) {
     return rewriter.notifyMatchFailure(op, "not two constant tables in a row");
 
   int32_t least = getQuantization(inner.getType()).getStorageRange().min;
-  SmallVector<char, 0> outer = getConstantBytes(second);
-  SmallVector<char, 0> composed = getConstantBytes(first);
+  Bytes outer = getConstantBytes(second);
+  Bytes composed = getConstantBytes(first);
   for (char &entry : composed)
     entry = outer[static_cast<uint8_t>(entry - least)];
   TensorType type = op.getTable().getType();
@@ -78,5 +82,24 @@ LogicalResult LookupOp::canonicalize(LookupOp op, PatternRewriter &rewriter) {
                                    getConstantFromBytes(type, composed));
   rewriter.replaceOpWithNewOp<LookupOp>(op, op.getType(), inner.getInput(),
                                         table);
+  return success();
+}
+
+//===----------------------------------------------------------------------===//
+// CompareOp
+//===----------------------------------------------------------------------===//
+
+FailureOr<Shape> CompareOp::inferShape(Adaptor op, EmitErrorFn emitError) {
+  return inferBroadcast(op.getOperands(), emitError);
+}
+
+LogicalResult CompareOp::verify() {
+  bool quantized = isQuantized(getLhs()) && isQuantized(getRhs());
+  if (!quantized &&
+      getElementTypeOrSelf(getLhs()) != getElementTypeOrSelf(getRhs()))
+    return emitOpError("operands must be both quantized or of one type");
+  if (quantized != (getRescaleAttr() != nullptr))
+    return emitOpError(
+        "takes a rescale clause if, and only if, it is quantized");
   return success();
 }

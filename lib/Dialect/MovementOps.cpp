@@ -5,12 +5,6 @@
 using namespace mlir;
 using namespace mlir::qgraph;
 
-static bool isFoldable(TensorType type, ArrayRef<Attribute> operands) {
-  return type.hasStaticShape() && type.getNumElements() > 0 &&
-         type.getNumElements() <= maxFoldedElements &&
-         llvm::all_of(operands, llvm::IsaAndPresentPred<DenseElementsAttr>);
-}
-
 static DenseElementsAttr getConstant(TensorType type,
                                      ArrayRef<Attribute> elements) {
   return DenseElementsAttr::get(
@@ -220,11 +214,10 @@ OpFoldResult StridedSliceOp::fold(FoldAdaptor adaptor) {
 FailureOr<Shape> PackOp::inferShape(Adaptor op, EmitErrorFn emitError) {
   Shape common;
   for (Value input : op.getInputs()) {
-    FailureOr<Shape> merged = mergeShapes(common, getShapeOf(input));
+    FailureOr<Shape> merged =
+        mergeEqual(common, getShapeOf(input), "the inputs' shapes", emitError);
     if (failed(merged))
-      return emitError() << "inputs must have one shape, have "
-                         << formatDims(common.getDims()) << " and "
-                         << formatDims(getShapeOf(input).getDims());
+      return failure();
     common = *merged;
   }
   if (!common.hasRank())

@@ -68,3 +68,37 @@ OpFoldResult qgraph::foldView(Operation *op, Attribute input) {
     return constant.reshape(type.clone(constant.getElementType()));
   return getConstantFromBytes(type, getConstantBytes(constant));
 }
+
+bool qgraph::isFoldable(TensorType type, ArrayRef<Attribute> operands) {
+  return type.hasStaticShape() && type.getNumElements() > 0 &&
+         type.getNumElements() <= maxFoldedElements &&
+         llvm::all_of(operands, llvm::IsaAndPresentPred<DenseElementsAttr>);
+}
+
+SmallVector<Value> qgraph::getCompileTimeOperands(Operation *op) {
+  if (isa<ExpandDimsOp, MeanOp, PadOp, RangeReshapeOp, ReduceOp, ReshapeOp,
+          ArrayScatterOp, ArrayWriteOp>(op))
+    return {op->getOperand(1)};
+  if (isa<ConcatOp, GatherOp, ArrayConcatOp, ArrayPackOp>(op))
+    return {op->getOperands().back()};
+  if (isa<ArrayGatherOp, ArrayReadOp>(op))
+    return {op->getOperand(1), op->getOperands().back()};
+  if (isa<StridedSliceOp>(op))
+    return op->getOperands().drop_front();
+  if (isa<ArrayCreateOp>(op))
+    return op->getOperands();
+  if (auto split = dyn_cast<ArraySplitOp>(op))
+    return {split.getLengths()};
+  if (auto concat = dyn_cast<RangeConcatOp>(op))
+    return {concat.getAxis()};
+  return {};
+}
+
+LogicalResult qgraph::verifyCompileTimeOperands(Operation *op) {
+  for (Value operand : getCompileTimeOperands(op))
+    if (!getConstantInts(operand))
+      return op->emitOpError("with a shape, an axis or a slot that arrives at "
+                             "run time is unsupported; "
+                             "fix the input behind it with --bind");
+  return success();
+}

@@ -21,6 +21,9 @@ LogicalResult verifyArithmetic(Operation *op, ValueRange inputs,
 /// Folders leave larger results to run time: a model should not grow.
 constexpr int64_t maxFoldedElements = 1 << 16;
 
+/// Whether all operands are constant and the result is small and static.
+bool isFoldable(TensorType type, ArrayRef<Attribute> operands);
+
 /// Folds a view op: to its operand if nothing changes, or to a constant.
 OpFoldResult foldView(Operation *op, Attribute input);
 
@@ -55,6 +58,23 @@ LogicalResult makePaddingExplicit(OpT op, PatternRewriter &rewriter,
   });
   return success();
 }
+
+// Shape rules that serve several ops, each defined with its core op.
+
+FailureOr<Shape> inferBroadcast(ValueRange operands, EmitErrorFn emitError);
+FailureOr<Shape> inferConcat(ValueRange inputs, Value axis,
+                             EmitErrorFn emitError);
+FailureOr<Shape> inferPool(Value input, ArrayRef<int64_t> window,
+                           const WindowAttributes &attributes,
+                           EmitErrorFn emitError);
+FailureOr<Shape> inferReduction(Value input, Value axes, bool keepDims,
+                                EmitErrorFn emitError);
+FailureOr<Shape> inferReshape(Value input, Value shape, EmitErrorFn emitError);
+
+/// The shape that `min` and `max` share: a scalar, or a vector along `axis`.
+FailureOr<Shape> inferRangeShape(const Shape &input, Value min, Value max,
+                                 std::optional<int64_t> axis,
+                                 EmitErrorFn emitError);
 
 } // namespace mlir::qgraph
 

@@ -1,5 +1,7 @@
 //===- QGraphDialect.cpp - Registration and generated code ----------------===//
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Quant/IR/Quant.h"
 #include "mlir/IR/DialectImplementation.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
@@ -42,6 +44,9 @@ static void printConstantType(OpAsmPrinter &printer, Operation *,
 #define GET_ATTRDEF_CLASSES
 #include "quant-opt/Dialect/QGraphAttributes.cpp.inc"
 
+#define GET_TYPEDEF_CLASSES
+#include "quant-opt/Dialect/QGraphTypes.cpp.inc"
+
 #define GET_OP_CLASSES
 #include "quant-opt/Dialect/QGraphOps.cpp.inc"
 
@@ -49,6 +54,10 @@ void QGraphDialect::initialize() {
   addAttributes<
 #define GET_ATTRDEF_LIST
 #include "quant-opt/Dialect/QGraphAttributes.cpp.inc"
+      >();
+  addTypes<
+#define GET_TYPEDEF_LIST
+#include "quant-opt/Dialect/QGraphTypes.cpp.inc"
       >();
   addOperations<
 #define GET_OP_LIST

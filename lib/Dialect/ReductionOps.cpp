@@ -9,22 +9,21 @@ using namespace mlir::qgraph;
 // MaxPoolOp and AveragePoolOp
 //===----------------------------------------------------------------------===//
 
-template <typename Adaptor>
-static FailureOr<Shape> inferPool(Adaptor op, EmitErrorFn emitError) {
-  FailureOr<Dims> image = getDimsOfRank(op.getInput(), 4, "input", emitError);
+FailureOr<Shape> qgraph::inferPool(Value input, ArrayRef<int64_t> window,
+                                   const WindowAttributes &attributes,
+                                   EmitErrorFn emitError) {
+  FailureOr<Dims> image = getDimsOfRank(input, 4, "input", emitError);
   if (failed(image))
     return failure();
   // A window that held nothing but padding would have no value.
-  WindowAttributes attributes = getWindowAttributes(op);
   for (auto [side, cells] : llvm::enumerate(attributes.padding))
-    if (cells >= op.getWindow()[side / 2])
+    if (cells >= window[side / 2])
       return emitError() << "padding " << cells
                          << " must be less than the window's "
-                         << op.getWindow()[side / 2];
+                         << window[side / 2];
   if (llvm::is_contained(ArrayRef(*image).slice(1, 2), 0))
     return emitError() << "input " << formatDims(*image) << " has no pixels";
-  return inferWindowShape(*image, op.getWindow(), image->back(), attributes,
-                          emitError);
+  return inferWindowShape(*image, window, image->back(), attributes, emitError);
 }
 
 template <typename OpT>
@@ -34,7 +33,8 @@ static Window resolvePoolWindow(OpT op) {
 }
 
 FailureOr<Shape> MaxPoolOp::inferShape(Adaptor op, EmitErrorFn emitError) {
-  return inferPool(op, emitError);
+  return inferPool(op.getInput(), op.getWindow(), getWindowAttributes(op),
+                   emitError);
 }
 
 LogicalResult MaxPoolOp::verify() { return verifyClamp(*this, getClampAttr()); }
@@ -47,7 +47,8 @@ LogicalResult MaxPoolOp::canonicalize(MaxPoolOp op, PatternRewriter &rewriter) {
 }
 
 FailureOr<Shape> AveragePoolOp::inferShape(Adaptor op, EmitErrorFn emitError) {
-  return inferPool(op, emitError);
+  return inferPool(op.getInput(), op.getWindow(), getWindowAttributes(op),
+                   emitError);
 }
 
 LogicalResult AveragePoolOp::verify() {
@@ -66,14 +67,15 @@ LogicalResult AveragePoolOp::canonicalize(AveragePoolOp op,
 // MeanOp
 //===----------------------------------------------------------------------===//
 
-FailureOr<Shape> MeanOp::inferShape(Adaptor op, EmitErrorFn emitError) {
-  Shape input = getShapeOf(op.getInput());
+FailureOr<Shape> qgraph::inferReduction(Value tensor, Value axesOperand,
+                                        bool keepDims, EmitErrorFn emitError) {
+  Shape input = getShapeOf(tensor);
   if (!input.hasRank())
     return Shape();
   int64_t rank = std::ssize(input.getDims());
-  std::optional<Dims> axes = getConstantInts(op.getAxes());
+  std::optional<Dims> axes = getConstantInts(axesOperand);
   if (!axes)
-    return op.getKeepDims() ? Shape(Dims(rank, ShapedType::kDynamic)) : Shape();
+    return keepDims ? Shape(Dims(rank, ShapedType::kDynamic)) : Shape();
 
   FailureOr<llvm::SmallBitVector> reduced = getAxisSet(*axes, rank, emitError);
   if (failed(reduced))
@@ -82,20 +84,25 @@ FailureOr<Shape> MeanOp::inferShape(Adaptor op, EmitErrorFn emitError) {
   for (auto [axis, size] : llvm::enumerate(input.getDims())) {
     if (!reduced->test(axis))
       dims.push_back(size);
-    else if (op.getKeepDims())
+    else if (keepDims)
       dims.push_back(1);
   }
   return Shape(dims);
+}
+
+FailureOr<Shape> MeanOp::inferShape(Adaptor op, EmitErrorFn emitError) {
+  return inferReduction(op.getInput(), op.getAxes(), op.getKeepDims(),
+                        emitError);
 }
 
 LogicalResult MeanOp::verify() {
   return verifyArithmetic(*this, getInput(), {}, getRescaleAttr());
 }
 
-llvm::SmallBitVector MeanOp::getReducedAxes() {
-  return *getAxisSet(*getConstantInts(getAxes()),
-                     getInput().getType().getRank(),
-                     [&] { return emitOpError(); });
+llvm::SmallBitVector qgraph::getReducedAxes(Operation *op) {
+  return *getAxisSet(*getConstantInts(op->getOperand(1)),
+                     cast<ShapedType>(op->getOperand(0).getType()).getRank(),
+                     [&] { return op->emitOpError(); });
 }
 
 //===----------------------------------------------------------------------===//

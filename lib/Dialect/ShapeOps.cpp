@@ -14,11 +14,12 @@ FailureOr<Shape> ConstantOp::inferShape(Adaptor op, EmitErrorFn) {
 }
 
 LogicalResult ConstantOp::verify() {
-  if (!isa<DenseIntOrFPElementsAttr>(getValue()))
+  if (!isa<DenseElementsAttr>(getValue()))
     return emitOpError("value must be dense");
-  if (!getType().hasStaticShape())
+  auto type = cast<TensorType>(getType());
+  if (!type.hasStaticShape())
     return emitOpError("result must have a static shape");
-  Type storage = getType().clone(getStorageType(getType().getElementType()));
+  Type storage = type.clone(getStorageType(type.getElementType()));
   if (getValue().getType() != storage)
     return emitOpError("value must be a ")
            << storage << ", is a " << getValue().getType();
@@ -31,6 +32,28 @@ Value qgraph::createIndexVector(OpBuilder &b, Location loc,
                                 ArrayRef<int64_t> values) {
   DenseIntElementsAttr elements = b.getI64TensorAttr(values);
   return ConstantOp::create(b, loc, elements.getType(), elements);
+}
+
+static Value createScalar(OpBuilder &b, Location loc, TypedAttr value) {
+  auto type = RankedTensorType::get({}, value.getType());
+  return ConstantOp::create(b, loc, type,
+                            DenseElementsAttr::get(type, Attribute(value)));
+}
+
+Value qgraph::createIndex(OpBuilder &b, Location loc, int64_t value) {
+  return createScalar(b, loc, b.getI64IntegerAttr(value));
+}
+
+Value qgraph::createFloat(OpBuilder &b, Location loc, float value) {
+  return createScalar(b, loc, b.getF32FloatAttr(value));
+}
+
+Value qgraph::createZeros(OpBuilder &b, Location loc, RankedTensorType type) {
+  Type storage = getStorageType(type.getElementType());
+  return ConstantOp::create(
+      b, loc, type,
+      DenseElementsAttr::get(type.clone(storage),
+                             Attribute(b.getZeroAttr(storage))));
 }
 
 //===----------------------------------------------------------------------===//
@@ -58,8 +81,9 @@ OpFoldResult ShapeOp::fold(FoldAdaptor) {
 //===----------------------------------------------------------------------===//
 
 /// `wanted` with its -1 filled in, as far as `input` decides it.
-static FailureOr<Shape> inferReshape(ShapedType input, ArrayRef<int64_t> wanted,
-                                     EmitErrorFn emitError) {
+static FailureOr<Shape> resolveOpenSize(ShapedType input,
+                                        ArrayRef<int64_t> wanted,
+                                        EmitErrorFn emitError) {
   if (llvm::count(wanted, -1) > 1 ||
       llvm::any_of(wanted, [](int64_t dim) { return dim < -1; }))
     return emitError() << "shape [" << wanted
@@ -69,24 +93,36 @@ static FailureOr<Shape> inferReshape(ShapedType input, ArrayRef<int64_t> wanted,
 
   Dims dims(wanted);
   int64_t *open = llvm::find(dims, -1);
-  int64_t given = std::abs(llvm::product_of(dims));
   if (!input.hasStaticShape()) {
     if (open != dims.end())
       *open = ShapedType::kDynamic;
     return Shape(dims);
   }
-  if (open != dims.end() && given != 0)
-    *open = input.getNumElements() / given;
-  if (llvm::is_contained(dims, -1) ||
-      llvm::product_of(dims) != input.getNumElements())
-    return emitError() << "shape [" << wanted << "] cannot hold the "
-                       << input.getNumElements() << " elements of "
-                       << formatDims(input.getShape());
+  if (open != dims.end()) {
+    // If the result is empty anyway, zeros are left out on both sides.
+    auto count = [&](ArrayRef<int64_t> sizes) {
+      Dims factors(sizes);
+      if (llvm::is_contained(wanted, 0))
+        llvm::erase(factors, 0);
+      return std::abs(llvm::product_of(factors));
+    };
+    int64_t total = count(input.getShape());
+    if (total % count(wanted) != 0)
+      return emitError() << "the " << total << " elements of "
+                         << formatDims(input.getShape())
+                         << " are not divisible into shape [" << wanted << "]";
+    *open = total / count(wanted);
+  }
+  if (llvm::product_of(dims) != input.getNumElements())
+    return emitError() << "cannot reshape the " << input.getNumElements()
+                       << " elements of " << formatDims(input.getShape())
+                       << " to [" << wanted << "]";
   return Shape(dims);
 }
 
-FailureOr<Shape> ReshapeOp::inferShape(Adaptor op, EmitErrorFn emitError) {
-  FailureOr<Dims> length = getDimsOfRank(op.getShape(), 1, "shape", emitError);
+FailureOr<Shape> qgraph::inferReshape(Value input, Value shape,
+                                      EmitErrorFn emitError) {
+  FailureOr<Dims> length = getDimsOfRank(shape, 1, "shape", emitError);
   if (failed(length))
     return failure();
   int64_t rank = length->front();
@@ -94,10 +130,15 @@ FailureOr<Shape> ReshapeOp::inferShape(Adaptor op, EmitErrorFn emitError) {
     return Shape();
   if (failed(verifyRank(rank, emitError)))
     return failure();
-  if (std::optional<Dims> wanted = getConstantInts(op.getShape()))
-    return inferReshape(cast<ShapedType>(op.getInput().getType()), *wanted,
-                        emitError);
-  return Shape(Dims(rank, ShapedType::kDynamic));
+  std::optional<Dims> wanted = getConstantInts(shape);
+  if (!wanted && rank > 1)
+    return Shape(Dims(rank, ShapedType::kDynamic));
+  return resolveOpenSize(cast<ShapedType>(input.getType()),
+                         wanted.value_or(Dims(rank, -1)), emitError);
+}
+
+FailureOr<Shape> ReshapeOp::inferShape(Adaptor op, EmitErrorFn emitError) {
+  return inferReshape(op.getInput(), op.getShape(), emitError);
 }
 
 OpFoldResult ReshapeOp::fold(FoldAdaptor adaptor) {

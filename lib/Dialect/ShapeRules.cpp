@@ -85,7 +85,7 @@ FailureOr<Dims> qgraph::getDimsOfRank(Value tensor, int64_t rank,
   if (!type.hasRank())
     return Dims(rank, ShapedType::kDynamic);
   if (type.getRank() != rank)
-    return emitError() << role << " must have rank " << rank << ", has shape "
+    return emitError() << role << " must be rank " << rank << ", has shape "
                        << formatDims(type.getShape());
   return Dims(type.getShape());
 }
@@ -109,10 +109,33 @@ FailureOr<Shape> qgraph::mergeShapes(const Shape &a, const Shape &b) {
   return Shape(dims);
 }
 
+LogicalResult qgraph::mergeInto(int64_t &dim, int64_t other, const Twine &what,
+                                EmitErrorFn emitError) {
+  FailureOr<int64_t> merged = mergeDim(dim, other);
+  if (failed(merged))
+    return emitError() << what << " must be equal, are " << dim << " and "
+                       << other;
+  dim = *merged;
+  return success();
+}
+
+FailureOr<Shape> qgraph::mergeEqual(const Shape &a, const Shape &b,
+                                    const Twine &what, EmitErrorFn emitError) {
+  FailureOr<Shape> merged = mergeShapes(a, b);
+  if (failed(merged))
+    return emitError() << what << " must be equal, are "
+                       << formatDims(a.getDims()) << " and "
+                       << formatDims(b.getDims());
+  return merged;
+}
+
 FailureOr<int64_t> qgraph::normalizeAxis(int64_t axis, int64_t rank,
                                          EmitErrorFn emitError) {
   if (axis < -rank || axis >= rank)
-    return emitError() << "axis " << axis << " is outside rank " << rank;
+    return emitError() << "invalid axis " << axis << ": it needs at least rank "
+                       << (axis < 0 ? -static_cast<uint64_t>(axis)
+                                    : static_cast<uint64_t>(axis) + 1)
+                       << ", the rank is " << rank;
   return axis < 0 ? axis + rank : axis;
 }
 
@@ -192,7 +215,8 @@ FailureOr<Shape> qgraph::inferWindowShape(ArrayRef<int64_t> image,
     }
     if (axis.reach() > axis.padded())
       return emitError() << "window spans " << axis.reach()
-                         << " cells, padded input has " << axis.padded();
+                         << " cells, padded input has " << axis.padded()
+                         << ", which leaves a negative dimension";
     if (axis.padded() > maxElements)
       return emitError() << "padded input of " << axis.padded()
                          << " cells is past the limit of " << maxElements;
@@ -217,6 +241,9 @@ inferResultTypes(InferShapedTypeOpInterface op) {
           op->getRegions(), shapes)))
     return failure();
 
+  if (shapes.size() != op->getNumResults())
+    return emitError() << "must have " << shapes.size() << " results, has "
+                       << op->getNumResults();
   SmallVector<Type> types;
   for (auto [result, shape] : llvm::zip_equal(op->getResults(), shapes)) {
     auto type = cast<TensorType>(result.getType());
@@ -246,10 +273,10 @@ LogicalResult qgraph::detail::verifyShapeRule(Operation *op) {
   return inferResultTypes(cast<InferShapedTypeOpInterface>(op));
 }
 
-FailureOr<Value> qgraph::detail::verifyAndRefineOrErase(Operation *op) {
+LogicalResult qgraph::verifyAndRefineOrErase(Operation *op) {
   if (succeeded(verify(op)) &&
       succeeded(refineResultTypes(cast<InferShapedTypeOpInterface>(op))))
-    return Value(op->getResult(0));
+    return success();
   op->erase();
   return failure();
 }

@@ -3,17 +3,32 @@ add_custom_command(OUTPUT Schema_generated.h
   COMMAND flatbuffers::flatc --cpp --scoped-enums ${schema}
   DEPENDS ${schema})
 
+protobuf_generate_cpp(protoSources protoHeaders GraphDef/GraphDef.proto)
+set_source_files_properties(${protoSources} PROPERTIES
+  SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS -w)
+
 add_quant_opt_library(Import
-  Schema_generated.h
+  Schema_generated.h ${protoSources} ${protoHeaders}
+  GraphDef/Arrays.cpp
+  GraphDef/Constant.cpp
+  GraphDef/Float.cpp
+  GraphDef/Graph.cpp
+  GraphDef/Importer.cpp
+  GraphDef/Movement.cpp
+  GraphDef/Node.cpp
+  GraphDef/Quantized.cpp
   TFLite/Convolution.cpp
   TFLite/Elementwise.cpp
   TFLite/Importer.cpp
+  TFLite/Join.cpp
   TFLite/Movement.cpp
   TFLite/Node.cpp
   TFLite/Operators.cpp
   TFLite/Reduction.cpp
+  TFLite/Selection.cpp
   TFLite/Subgraph.cpp
   LINK_LIBS QuantOptDialect)
 target_include_directories(QuantOptImport SYSTEM PRIVATE
-  ${CMAKE_CURRENT_BINARY_DIR}
+  ${CMAKE_CURRENT_BINARY_DIR} ${Protobuf_INCLUDE_DIRS}
   $<TARGET_PROPERTY:flatbuffers::flatbuffers,INTERFACE_INCLUDE_DIRECTORIES>)
+target_link_libraries(QuantOptImport PRIVATE $<LINK_ONLY:protobuf::libprotobuf>)

@@ -1,4 +1,5 @@
 add_quant_opt_library(Kernels
+  Broadcast.cpp
   Convolution.cpp
   Depthwise.cpp
   Elementwise.cpp
@@ -8,6 +9,7 @@ add_quant_opt_library(Kernels
   Lookup.cpp
   LowerToVector.cpp
   Machine.cpp
+  Map.cpp
   Packing.cpp
   Pad.cpp
   Plans.cpp

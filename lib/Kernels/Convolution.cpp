@@ -13,6 +13,7 @@ struct ConvKernel {
   Quantization input;
   Epilogue epilogue;
   BlockLayout layout;
+  bool isRaw;
 };
 
 class ConvEmitter : ConvKernel {
@@ -40,6 +41,7 @@ private:
   SmallVector<Index> locateWindows(const Index &firstPixel);
   Values step(ValueRange sums, ArrayRef<Index> windows, const Index &offset,
               const Address &weights);
+  void storeRawSums(ValueRange sums, const Address &first);
   void computeTile(ArrayRef<Index> windows, const Block &block,
                    const Address &output);
 
@@ -140,6 +142,18 @@ Values ConvEmitter::step(ValueRange sums, ArrayRef<Index> windows,
   return next;
 }
 
+/// `first` counts elements, not bytes.
+void ConvEmitter::storeRawSums(ValueRange sums, const Address &first) {
+  for (auto [i, sum] : llvm::enumerate(sums)) {
+    int64_t channel = i % plan.tile.vectors * b.target.lanes;
+    Index element = first.offset +
+                    (i / plan.tile.vectors * shape.outputChannels() + channel);
+    b.store(
+        b.slice(sum, 0, std::min(b.target.lanes, shape.groupOutputs - channel)),
+        {first.buffer, element * 4});
+  }
+}
+
 void ConvEmitter::computeTile(ArrayRef<Index> windows, const Block &block,
                               const Address &output) {
   int64_t tapRowBytes = y.dilation / plan.rowStep * plan.getStagedRowBytes();
@@ -165,9 +179,12 @@ void ConvEmitter::computeTile(ArrayRef<Index> windows, const Block &block,
                                    return sumRun(row, run, inner);
                                  });
                });
-  epilogue.storeTile(b, plan.tile, sums, block.packed + layout.scalerOffset,
-                     shape.groupOutputs, output + block.firstChannel,
-                     shape.outputChannels());
+  if (isRaw)
+    storeRawSums(sums, output + block.firstChannel);
+  else
+    epilogue.storeTile(b, plan.tile, sums, block.packed + layout.scalerOffset,
+                       shape.groupOutputs, output + block.firstChannel,
+                       shape.outputChannels());
 }
 
 void ConvEmitter::computeBand(const Address &output) {
@@ -219,7 +236,7 @@ Layer kernels::getConvolutionLayer(Value input, const WeightedSum &sum,
   ConvPlan plan = planConvolution(sum.shape, sum.weightsFitBytes(), target);
   PackedWeights packed = packConvolution(sum, plan, target);
   ConvKernel kernel{plan, sum.input, Epilogue(sum.requantization),
-                    packed.layout};
+                    packed.layout, sum.isRaw};
   Layer layer{.inputs = {input}, .scratchBytes = plan.getScratchBytes()};
   layer.tables.push_back(std::move(packed.table));
   layer.emit =

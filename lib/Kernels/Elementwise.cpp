@@ -1,5 +1,6 @@
 //===- Elementwise.cpp - Elementwise arithmetic and casts -----------------===//
 
+#include "Broadcast.h"
 #include "Kernels.h"
 
 #include "mlir/IR/Matchers.h"
@@ -9,16 +10,8 @@ using namespace mlir::qgraph;
 using namespace mlir::qgraph::kernels;
 
 namespace {
-/// A loop over the result, and how far each operand moves in one iteration.
-struct Axis {
-  int64_t size;
-  SmallVector<int64_t, 2> strides;
-};
-
 struct ElementwiseKernel {
   void operator()(KernelBuilder &b, const LayerBuffers &buffers) const;
-  void emitAxis(KernelBuilder &b, size_t level, ArrayRef<Address> inputs,
-                const Address &output) const;
   void emitChunk(KernelBuilder &b, ArrayRef<Address> inputs, int64_t size,
                  const Address &output) const;
 
@@ -30,35 +23,6 @@ struct ElementwiseKernel {
   int64_t period = 0;
 };
 } // namespace
-
-/// The result's axes, merged wherever every operand broadcasts them alike.
-static SmallVector<Axis> collapseAxes(Operation *op) {
-  ArrayRef<int64_t> result =
-      cast<ShapedType>(op->getResult(0).getType()).getShape();
-  SmallVector<int64_t, 2> inner(op->getNumOperands(), 1);
-  SmallVector<Axis> axes;
-  for (auto [fromEnd, size] : llvm::enumerate(llvm::reverse(result))) {
-    if (size == 1)
-      continue;
-    Axis axis{size, {}};
-    bool merges = !axes.empty();
-    for (auto [i, type] : llvm::enumerate(op->getOperandTypes())) {
-      ArrayRef<int64_t> dims = cast<ShapedType>(type).getShape();
-      bool moves = fromEnd < dims.size() && dims.drop_back(fromEnd).back() != 1;
-      axis.strides.push_back(moves ? inner[i] : 0);
-      inner[i] *= moves ? size : 1;
-      merges = merges && moves == (axes.back().strides[i] != 0);
-    }
-    if (merges)
-      axes.back().size *= size;
-    else
-      axes.push_back(axis);
-  }
-  if (axes.empty())
-    axes.push_back({1, inner});
-  std::ranges::reverse(axes);
-  return axes;
-}
 
 void ElementwiseKernel::emitChunk(KernelBuilder &b, ArrayRef<Address> inputs,
                                   int64_t size, const Address &output) const {
@@ -81,38 +45,18 @@ void ElementwiseKernel::emitChunk(KernelBuilder &b, ArrayRef<Address> inputs,
   Epilogue(getRequantization(op)).storeUniform(b, combined, size, output);
 }
 
-void ElementwiseKernel::emitAxis(KernelBuilder &b, size_t level,
-                                 ArrayRef<Address> inputs,
-                                 const Address &output) const {
-  const Axis &axis = axes[level];
-  auto advance = [&](const Index &position) {
-    SmallVector<Address, 2> moved;
-    for (auto [i, input] : llvm::enumerate(inputs))
-      moved.push_back(input + (repeated == i ? b.remainder(position, period)
-                                             : position * axis.strides[i]));
-    return moved;
-  };
-  if (level + 1 == axes.size()) {
-    b.forEachChunk(axis.size, b.target.registerBytes(),
-                   [&](const Index &first, int64_t size) {
-                     emitChunk(b, advance(first), size, output + first);
-                   });
-    return;
-  }
-  int64_t stride = 1;
-  for (const Axis &inner : ArrayRef(axes).drop_front(level + 1))
-    stride *= inner.size;
-  b.loop(axis.size, [&](const Index &i) {
-    emitAxis(b, level + 1, advance(i), output + i * stride);
-  });
-}
-
 void ElementwiseKernel::operator()(KernelBuilder &b,
                                    const LayerBuffers &buffers) const {
-  SmallVector<Address, 2> inputs;
-  for (auto [i, buffer] : llvm::enumerate(buffers.inputs))
-    inputs.push_back({repeated == i ? buffers.tables[0] : buffer, 0});
-  emitAxis(b, 0, inputs, {buffers.output, 0});
+  forEachBroadcastChunk(
+      b, axes, b.target.registerBytes(),
+      [&](ArrayRef<Index> firsts, const Index &output, int64_t size) {
+        SmallVector<Address, 2> inputs;
+        for (auto [i, first] : llvm::enumerate(firsts))
+          inputs.push_back(repeated == i ? Address{buffers.tables[0],
+                                                   b.remainder(first, period)}
+                                         : Address{buffers.inputs[i], first});
+        emitChunk(b, inputs, size, {buffers.output, output});
+      });
 }
 
 /// A constant for each of a few channels would leave most lanes idle. Repeating

@@ -155,9 +155,13 @@ Value KernelBuilder::load(const Address &from, Type element, int64_t count,
                  [&](int64_t lane) { return std::min(lane, count); });
 }
 
+Value KernelBuilder::loadScalar(const Address &from, Type element) {
+  return vector::ExtractOp::create(*this, load(from, element, 1), 0);
+}
+
 Value KernelBuilder::loadSplat(const Address &from, Type element,
                                int64_t lanes) {
-  Value scalar = vector::ExtractOp::create(*this, load(from, element, 1), 0);
+  Value scalar = loadScalar(from, element);
   return vector::BroadcastOp::create(*this, VectorType::get({lanes}, element),
                                      scalar);
 }

@@ -81,6 +81,7 @@ public:
   Value loadRegister(const Address &from) {
     return load(from, getI32Type(), target.lanes);
   }
+  Value loadScalar(const Address &from, Type element);
   /// Reads one element into each of `lanes`.
   Value loadSplat(const Address &from, Type element, int64_t lanes);
   /// Reads `count` bytes, a register's lanes at a time, unwidened.

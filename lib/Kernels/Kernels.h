@@ -1,6 +1,6 @@
 //===- Kernels.h - The kernel generators ------------------------*- C++ -*-===//
 //
-// Each takes a quantized op with static shapes and no empty operand, and gives
+// Each takes an op with static shapes and no empty operand, and gives
 // nothing where the op is better left to loops.
 //
 //===----------------------------------------------------------------------===//
@@ -22,6 +22,10 @@ Layer getElementwiseLayer(Operation *op, const Target &target);
 /// Quantize and dequantize.
 std::optional<Layer> getCastLayer(Operation *op, const Target &target);
 std::optional<Layer> getLookupLayer(LookupOp op, const Target &target);
+
+/// Map and compare.
+Layer getMapLayer(Operation *op, const Target &target);
+std::optional<Layer> getReduceLayer(ReduceOp op, const Target &target);
 
 Layer getMaxPoolLayer(MaxPoolOp op, const Target &target);
 std::optional<Layer> getAveragePoolLayer(AveragePoolOp op,

@@ -30,7 +30,9 @@ static std::optional<WeightedSum> readWeightedSum(WeightedSumOpInterface op) {
     return std::nullopt;
 
   WeightedSum sum{op.getConvShape(), getQuantization(op.getInput().getType()),
-                  getRequantization(op)};
+                  op.getRescaleAttr() ? getRequantization(op)
+                                      : Requantization{{Multiplier()}},
+                  /*isRaw=*/!op.getRescaleAttr()};
   int64_t channels = sum.shape.outputChannels();
   sum.bias.resize(channels);
   if (bias)
@@ -65,7 +67,7 @@ static std::optional<Layer> getWeightedSumLayer(WeightedSumOpInterface op,
   std::optional<WeightedSum> sum = readWeightedSum(op);
   if (!sum || !isStageable(sum->shape))
     return std::nullopt;
-  if (isDepthwise(sum->shape))
+  if (isDepthwise(sum->shape) && !sum->isRaw)
     return getDepthwiseLayer(op.getInput(), *sum, target);
   return getConvolutionLayer(op.getInput(), *sum, target);
 }
@@ -74,7 +76,8 @@ static std::optional<Layer> getVectorLayer(Operation *op,
                                            const Target &target) {
   if (llvm::any_of(op->getOperandTypes(),
                    [](Type type) { return getTensorBytes(type) == 0; }) ||
-      !(isQuantized(op->getResult(0)) || isa<DequantizeOp>(op)))
+      !(isa<QuantizeOp, MapOp, CompareOp, ReduceOp>(op) ||
+        isQuantized(op->getOperand(0))))
     return std::nullopt;
   auto on = [&](auto generate) {
     return [&target, generate](auto typed) { return generate(typed, target); };
@@ -83,6 +86,8 @@ static std::optional<Layer> getVectorLayer(Operation *op,
       .Case<WeightedSumOpInterface>(on(getWeightedSumLayer))
       .Case<AddOp, SubOp, MulOp, RequantizeOp>(on(getElementwiseLayer))
       .Case<QuantizeOp, DequantizeOp>(on(getCastLayer))
+      .Case<MapOp, CompareOp>(on(getMapLayer))
+      .Case<ReduceOp>(on(getReduceLayer))
       .Case<LookupOp>(on(getLookupLayer))
       .Case<MaxPoolOp>(on(getMaxPoolLayer))
       .Case<AveragePoolOp>(on(getAveragePoolLayer))

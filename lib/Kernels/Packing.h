@@ -17,6 +17,8 @@ struct WeightedSum {
   ConvShape shape;
   Quantization input;
   Requantization requantization;
+  /// The result is the i32 sums, and the requantization is not used.
+  bool isRaw = false;
   /// Less their zero points, in `shape.layout`.
   std::vector<int16_t> weights;
   std::vector<int32_t> bias;

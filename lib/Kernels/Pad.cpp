@@ -43,7 +43,8 @@ void PadKernel::emitAxis(KernelBuilder &b, size_t axis, const Address &from,
 }
 
 std::optional<Layer> kernels::getPadLayer(PadOp op, const Target &target) {
-  if (op.getValue() || op.getType().getRank() == 0)
+  if (op.getValue() || !isPerTensor8Bit(op.getType().getElementType()) ||
+      op.getType().getRank() == 0)
     return std::nullopt;
   PadKernel kernel{op.getInput().getType().getShape(), op.getType().getShape(),
                    op.getPaddingBefore(),

@@ -106,7 +106,7 @@ std::optional<Layer> kernels::getAveragePoolLayer(AveragePoolOp op,
               b, real, arith::SIToFPOp::create(b, floats, divisor));
           return arith::FPToSIOp::create(b, dividend.getType(), real);
         };
-        return saturate(b, divideRounding(b, sums[0], count, divide),
+        return saturate(b, divideForAverage(b, op, sums[0], count, divide),
                         type.range);
       });
 }
@@ -179,7 +179,7 @@ void MeanKernel::operator()(KernelBuilder &b,
 std::optional<Layer> kernels::getMeanLayer(MeanOp op, const Target &target) {
   MeanKernel kernel{.input = getQuantization(op.getInput().getType()),
                     .epilogue = Epilogue(getRequantization(op))};
-  llvm::SmallBitVector reduced = op.getReducedAxes();
+  llvm::SmallBitVector reduced = getReducedAxes(op);
   for (auto [axis, size] :
        llvm::enumerate(op.getInput().getType().getShape())) {
     if (size == 1)

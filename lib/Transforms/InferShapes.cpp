@@ -1,8 +1,7 @@
 //===- InferShapes.cpp - Propagate shapes through a graph -----------------===//
 
-#include "mlir/IR/Matchers.h"
-#include "mlir/Transforms/FoldUtils.h"
-#include "quant-opt/Dialect/QGraph.h"
+#include "Expansion.h"
+
 #include "quant-opt/Transforms/Passes.h"
 
 namespace mlir::qgraph {
@@ -22,16 +21,6 @@ static bool canRefine(Value value, bool ownsSignature) {
   });
 }
 
-/// Refines `op`, and folds it if its result could decide a shape.
-static LogicalResult refineAndFold(InferShapedTypeOpInterface op,
-                                   OperationFolder &folder) {
-  if (failed(refineResultTypes(op)))
-    return failure();
-  if (isa<IntegerType>(getElementTypeOrSelf(op->getResult(0))))
-    (void)folder.tryToFold(op);
-  return success();
-}
-
 static LogicalResult inferShapes(func::FuncOp function, bool isCalled) {
   bool ownsSignature = !isCalled && function.getBody().hasOneBlock();
   // Definitions come before uses, so one walk reaches the fixed point.
@@ -47,9 +36,7 @@ static LogicalResult inferShapes(func::FuncOp function, bool isCalled) {
   if (walk.wasInterrupted())
     return failure();
   if (ownsSignature)
-    function.setType(
-        FunctionType::get(function.getContext(), function.getArgumentTypes(),
-                          function.front().getTerminator()->getOperandTypes()));
+    updateSignature(function);
   return success();
 }
 

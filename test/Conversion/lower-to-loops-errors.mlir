@@ -33,7 +33,7 @@ func.func @branch() {
 // -----
 
 func.func @axes_at_run_time(%x: tensor<2xf32>, %axes: tensor<1xi32>) -> tensor<f32> {
-  // expected-error @+1 {{with indices that arrive at run time is unsupported}}
+  // expected-error @+1 {{arrives at run time is unsupported}}
   %0 = qgraph.mean %x, %axes : (tensor<2xf32>, tensor<1xi32>) -> tensor<f32>
   return %0 : tensor<f32>
 }
@@ -41,17 +41,17 @@ func.func @axes_at_run_time(%x: tensor<2xf32>, %axes: tensor<1xi32>) -> tensor<f
 // -----
 
 func.func @shape_at_run_time(%x: tensor<2xf32>, %shape: tensor<2xi32>) -> tensor<?x?xf32> {
-  // expected-error @+1 {{with a shape that arrives at run time is unsupported}}
+  // expected-error @+1 {{fix the input behind it with --bind}}
   %0 = qgraph.reshape %x, %shape : (tensor<2xf32>, tensor<2xi32>) -> tensor<?x?xf32>
   return %0 : tensor<?x?xf32>
 }
 
 // -----
 
-func.func @view_grows(%x: tensor<2xf32>, %shape: tensor<1xi32>) -> tensor<3xf32> {
+func.func @view_grows(%x: tensor<2xf32>, %shape: tensor<2xi32>) -> tensor<3x1xf32> {
   // expected-error @+1 {{changes the number of elements}}
-  %0 = qgraph.reshape %x, %shape : (tensor<2xf32>, tensor<1xi32>) -> tensor<3xf32>
-  return %0 : tensor<3xf32>
+  %0 = qgraph.reshape %x, %shape : (tensor<2xf32>, tensor<2xi32>) -> tensor<3x1xf32>
+  return %0 : tensor<3x1xf32>
 }
 
 // -----

@@ -104,7 +104,7 @@ func.func @pool_type(%x: tensor<*x!q>) {
 
 func.func @mean_axis(%x: tensor<2x2xf32>) {
   %axes = qgraph.constant dense<-3> : tensor<1xi32>
-  // expected-error @+1 {{axis -3 is outside rank 2}}
+  // expected-error @+1 {{invalid axis -3: it needs at least rank 3, the rank is 2}}
   %0 = qgraph.mean %x, %axes : (tensor<2x2xf32>, tensor<1xi32>) -> tensor<*xf32>
   return
 }

@@ -1,7 +1,7 @@
 // RUN: quant-opt %s --split-input-file --verify-diagnostics
 
 func.func @input_rank(%x: tensor<8x3xf32>, %w: tensor<*xf32>) {
-  // expected-error @+1 {{'qgraph.conv2d' op input must have rank 4, has shape [8, 3]}}
+  // expected-error @+1 {{'qgraph.conv2d' op input must be rank 4, has shape [8, 3]}}
   %0 = qgraph.conv2d %x, %w : (tensor<8x3xf32>, tensor<*xf32>) -> tensor<*xf32>
   return
 }
@@ -9,7 +9,7 @@ func.func @input_rank(%x: tensor<8x3xf32>, %w: tensor<*xf32>) {
 // -----
 
 func.func @weights_rank(%x: tensor<*xf32>, %w: tensor<3xf32>) {
-  // expected-error @+1 {{weights must have rank 4, has shape [3]}}
+  // expected-error @+1 {{weights must be rank 4, has shape [3]}}
   %0 = qgraph.conv2d %x, %w : (tensor<*xf32>, tensor<3xf32>) -> tensor<*xf32>
   return
 }
@@ -33,7 +33,7 @@ func.func @groups(%x: tensor<1x8x8x4xf32>, %w: tensor<5x1x1x2xf32>) {
 // -----
 
 func.func @bias_rank(%x: tensor<*xf32>, %w: tensor<*xf32>, %b: tensor<f32>) {
-  // expected-error @+1 {{bias must have rank 1, has shape []}}
+  // expected-error @+1 {{bias must be rank 1, has shape []}}
   %0 = qgraph.conv2d %x, %w, %b : (tensor<*xf32>, tensor<*xf32>, tensor<f32>) -> tensor<*xf32>
   return
 }

@@ -11,7 +11,7 @@ func.func @two_open(%x: tensor<*xf32>) {
 
 func.func @count(%x: tensor<2x3xf32>) {
   %shape = qgraph.constant dense<[4, -1]> : tensor<2xi32>
-  // expected-error @+1 {{shape [4, -1] cannot hold the 6 elements of [2, 3]}}
+  // expected-error @+1 {{the 6 elements of [2, 3] are not divisible into shape [4, -1]}}
   %0 = qgraph.reshape %x, %shape : (tensor<2x3xf32>, tensor<2xi32>) -> tensor<*xf32>
   return
 }
@@ -19,7 +19,7 @@ func.func @count(%x: tensor<2x3xf32>) {
 // -----
 
 func.func @shape_rank(%x: tensor<*xf32>, %shape: tensor<i32>) {
-  // expected-error @+1 {{shape must have rank 1, has shape []}}
+  // expected-error @+1 {{shape must be rank 1, has shape []}}
   %0 = qgraph.reshape %x, %shape : (tensor<*xf32>, tensor<i32>) -> tensor<*xf32>
   return
 }
@@ -28,7 +28,7 @@ func.func @shape_rank(%x: tensor<*xf32>, %shape: tensor<i32>) {
 
 !w = !quant.uniform<i8:f32:1, {0.5, 0.25}>
 func.func @moves_scales(%x: tensor<*x!w>, %shape: tensor<1xi32>) {
-  // expected-error @+1 {{must be tensor of 8-bit per-tensor quantized or f32 or integer}}
+  // expected-error @+1 {{must be tensor of 8-bit per-tensor quantized or 16-bit per-tensor quantized or f32 or integer}}
   %0 = qgraph.reshape %x, %shape : (tensor<*x!w>, tensor<1xi32>) -> tensor<*x!w>
   return
 }
@@ -45,7 +45,7 @@ func.func @squeeze(%x: tensor<1x3xf32>) {
 
 func.func @expand_axis(%x: tensor<3xf32>) {
   %axis = qgraph.constant dense<2> : tensor<i32>
-  // expected-error @+1 {{axis 2 is outside rank 2}}
+  // expected-error @+1 {{invalid axis 2: it needs at least rank 3}}
   %0 = qgraph.expand_dims %x, %axis : (tensor<3xf32>, tensor<i32>) -> tensor<*xf32>
   return
 }
@@ -146,7 +146,7 @@ func.func @slice_index(%x: tensor<3xf32>) {
 // -----
 
 func.func @pack_shapes(%a: tensor<2xf32>, %b: tensor<3xf32>) {
-  // expected-error @+1 {{inputs must have one shape, have [2] and [3]}}
+  // expected-error @+1 {{the inputs' shapes must be equal, are [2] and [3]}}
   %0 = qgraph.pack %a, %b axis 0 : (tensor<2xf32>, tensor<3xf32>) -> tensor<*xf32>
   return
 }
@@ -154,7 +154,7 @@ func.func @pack_shapes(%a: tensor<2xf32>, %b: tensor<3xf32>) {
 // -----
 
 func.func @pack_axis(%a: tensor<2xf32>) {
-  // expected-error @+1 {{axis 2 is outside rank 2}}
+  // expected-error @+1 {{invalid axis 2: it needs at least rank 3}}
   %0 = qgraph.pack %a axis 2 : (tensor<2xf32>) -> tensor<*xf32>
   return
 }

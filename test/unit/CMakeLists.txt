@@ -19,4 +19,5 @@ set_target_properties(quant-opt-unit-tests PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(quant-opt-unit-tests PRIVATE
   EXAMPLE_MODEL="${PROJECT_SOURCE_DIR}/examples/digits.tflite")
-gtest_discover_tests(quant-opt-unit-tests DISCOVERY_MODE PRE_TEST)
+gtest_discover_tests(quant-opt-unit-tests DISCOVERY_MODE PRE_TEST
+  PROPERTIES TIMEOUT 300)

@@ -2,8 +2,8 @@
 
 #include "Support/CommandLine.h"
 
-#include "Support/Array.h"
 #include "Support/Output.h"
+#include "Support/Values.h"
 #include "mlir/IR/AsmState.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Support/Timing.h"
@@ -32,18 +32,26 @@ void quantopt::parseCommandLine(int argc, char **argv, StringRef overview) {
                            : StringRef(complaint).trim());
 }
 
-Model ModelFlags::load() const { return orFail(Model::load(path, entry)); }
+Model ModelFlags::load() const {
+  return orFail(Model::load(
+      path, {entry, {from.begin(), from.end()}, {to.begin(), to.end()}}));
+}
 
-std::vector<InputShape> ShapeFlags::get() const {
-  std::vector<InputShape> result;
+void InputFlags::apply(const Model &model, CompileOptions &options) const {
+  for (StringRef flag : bindings) {
+    auto [name, value] = splitName(flag, model);
+    Array array = readValue(value);
+    options.bindings.push_back(
+        {name.str(), array.type, array.shape, array.bytes});
+  }
   for (StringRef flag : shapes) {
     size_t equals = flag.rfind('=');
     bool isNamed = equals != StringRef::npos;
-    result.push_back({isNamed ? flag.take_front(equals).str() : "",
-                      orFail(parseShape(flag.substr(isNamed ? equals + 1 : 0)),
-                             "--shape=" + flag)});
+    options.shapes.push_back(
+        {isNamed ? flag.take_front(equals).str() : "",
+         orFail(parseShape(flag.substr(isNamed ? equals + 1 : 0)),
+                "--shape=" + flag)});
   }
-  return result;
 }
 
 CompileFlags::CompileFlags() {

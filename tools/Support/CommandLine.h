@@ -26,10 +26,20 @@ struct ModelFlags {
   llvm::cl::opt<std::string> entry{
       "entry", llvm::cl::desc("The function to take from an MLIR file"),
       llvm::cl::value_desc("func"), llvm::cl::cat(getCategory())};
+  llvm::cl::list<std::string> from{
+      "from", llvm::cl::desc("Cut the model: make this tensor an input"),
+      llvm::cl::value_desc("name"), llvm::cl::cat(getCategory())};
+  llvm::cl::list<std::string> to{
+      "to", llvm::cl::desc("Cut the model: make this tensor an output"),
+      llvm::cl::value_desc("name"), llvm::cl::cat(getCategory())};
 };
 
-struct ShapeFlags {
-  std::vector<InputShape> get() const;
+struct InputFlags {
+  void apply(const Model &model, CompileOptions &options) const;
+
+  llvm::cl::list<std::string> bindings{
+      "bind", llvm::cl::desc("Fix an input's value"),
+      llvm::cl::value_desc("name=value"), llvm::cl::cat(getCategory())};
 
   llvm::cl::list<std::string> shapes{
       "shape", llvm::cl::desc("Fix an input's open shape"),

@@ -76,6 +76,9 @@ struct TensorInfo {
   /// Another name that is accepted for it, or empty.
   std::string alias;
   ElementType type = ElementType::F32;
+  /// Strings or handles, which compiled code cannot take; `type` is then
+  /// unused.
+  bool isOpaque = false;
   /// False if even the number of dimensions is open.
   bool hasRank = true;
   std::vector<int64_t> shape;
@@ -85,6 +88,26 @@ struct TensorInfo {
 
   /// The shape must not be open, as it never is in a compiled model.
   size_t getByteSize() const;
+};
+
+/// Like the other, with "*x" for an open rank.
+std::string formatType(const TensorInfo &info);
+
+/// A value that an input has in every run. The input then leaves the model.
+struct Binding {
+  /// If empty, the next input that no other binding names.
+  std::string name;
+  ElementType type;
+  std::vector<int64_t> shape;
+  std::vector<char> bytes;
+};
+
+struct LoadOptions {
+  /// The function to take from MLIR: by default `main`, or the only one.
+  std::string entry;
+  /// Tensors of a `.tflite` or a GraphDef at which to cut it. Those in `from`
+  /// become the first inputs, and those in `to` the outputs.
+  std::vector<std::string> from, to;
 };
 
 struct InputShape {
@@ -106,6 +129,8 @@ struct CompileOptions {
   std::string name = "model";
   /// Fixes open input shapes. The others take their default, if they have one.
   std::vector<InputShape> shapes;
+  /// These apply first, so `shapes` sees only the remaining inputs.
+  std::vector<Binding> bindings;
   Fold fold = Fold::Exact;
   Kernels kernels = Kernels::Vector;
   /// An LLVM CPU name, or "native".
@@ -160,17 +185,17 @@ struct CompiledModel {
   std::string header;
 };
 
-/// A `.tflite` model, or a `qgraph` function in MLIR text or bytecode.
+/// A `.tflite` model, a frozen GraphDef, or a `qgraph` function in MLIR.
 class Model {
 public:
-  /// "-" is standard input. `entry` picks a function from MLIR: by default
-  /// `main`, or the only one.
+  /// "-" is standard input.
   static Result<Model> load(const std::string &path,
-                            const std::string &entry = "");
-  /// `fileName` appears in errors, and tells MLIR text by its extension.
+                            const LoadOptions &options = {});
+  /// `fileName` appears in errors, and its extension tells the formats that
+  /// have no magic number.
   static Result<Model> parse(std::string_view bytes,
                              const std::string &fileName,
-                             const std::string &entry = "");
+                             const LoadOptions &options = {});
 
   const std::vector<TensorInfo> &getInputs() const;
   const std::vector<TensorInfo> &getOutputs() const;
@@ -179,6 +204,10 @@ public:
   /// next input that no other names.
   Result<std::vector<size_t>>
   findInputs(std::span<const std::string> names) const;
+
+  /// The inputs that decide a shape, an axis or a slot of a tensor array, and
+  /// so need a binding. Fails on a model that must be cut before it compiles.
+  Result<std::vector<size_t>> findInputsToBind() const;
 
   Result<std::string> print(Stage stage,
                             const CompileOptions &options = {}) const;

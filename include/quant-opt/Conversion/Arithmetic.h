@@ -55,10 +55,10 @@ Value scale(ImplicitLocOpBuilder &b, Value value, Multiplier multiplier);
 Value storeScaled(ImplicitLocOpBuilder &b, Value scaled,
                   const Quantization &output);
 
-/// `sum / count`, ties away from zero. `divide` takes two integers that are not
-/// negative and truncates.
-Value divideRounding(ImplicitLocOpBuilder &b, Value sum, Value count,
-                     function_ref<Value(Value, Value)> divide);
+/// `sum / count`, rounded as `op` asks. `divide` takes two integers that are
+/// not negative and truncates.
+Value divideForAverage(ImplicitLocOpBuilder &b, AveragePoolOp op, Value sum,
+                       Value count, function_ref<Value(Value, Value)> divide);
 
 /// Floats to stored bytes. `step` and the i32 `zeroPoint` have `real`'s shape.
 Value quantize(ImplicitLocOpBuilder &b, Value real, Value step, Value zeroPoint,

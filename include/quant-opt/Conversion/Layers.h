@@ -8,8 +8,11 @@
 #ifndef QUANT_OPT_CONVERSION_LAYERS_H
 #define QUANT_OPT_CONVERSION_LAYERS_H
 
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/BuiltinOps.h"
+#include "quant-opt/Conversion/CInterface.h"
+#include "quant-opt/Dialect/ElementTypes.h"
 
 #include <functional>
 
@@ -20,11 +23,9 @@ constexpr int64_t bufferAlignment = 64;
 constexpr int64_t maxWorkspaceBytes = int64_t{1} << 34;
 
 /// Attributes of a lowered graph's function, which takes its inputs, then its
-/// outputs, then the workspace.
+/// outputs, then the workspace. It returns a status byte if a layer may fail.
 constexpr StringLiteral numInputsAttrName = "qgraph.num_inputs";
 constexpr StringLiteral workspaceSizeAttrName = "qgraph.workspace_size";
-
-using Bytes = SmallVector<char, 0>;
 
 template <typename T>
 void appendBytes(Bytes &bytes, ArrayRef<T> values) {
@@ -42,11 +43,18 @@ Bytes toBytes(ArrayRef<T> values) {
 /// The arguments of a layer's function, each a `memref<Nxi8>`. The output and
 /// the scratch overlap nothing, and may hold anything on entry.
 struct LayerBuffers {
+  /// Unless `holds`, makes the run end with `code`, if nothing failed earlier.
+  /// Later layers still run, so none may trust values to stay in bounds.
+  void require(ImplicitLocOpBuilder &b, Value holds, RunStatus code) const;
+
   ValueRange inputs;
   ValueRange tables;
+  /// Null if the op has no result.
   Value output;
   /// Null if the layer asked for none.
   Value scratch;
+  /// The run's status byte; null unless the layer may fail.
+  Value status;
 };
 
 /// How one op is computed.
@@ -59,11 +67,15 @@ struct Layer {
   /// the same shape share their code.
   SmallVector<Bytes, 1> tables;
   int64_t scratchBytes = 0;
+  bool mayFail = false;
   std::function<void(ImplicitLocOpBuilder &, const LayerBuffers &)> emit;
 };
 
 /// Plain linalg loops for any op that is neither a constant nor a view.
 Layer getLoopsLayer(Operation *op);
+
+/// Checks that `graph` has only core ops, with static shapes.
+LogicalResult verifyCompilable(func::FuncOp graph);
 
 /// Lowers every graph in `module`. `getLayer` is asked about ops with static
 /// shapes and a result that is not empty.

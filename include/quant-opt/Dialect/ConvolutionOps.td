@@ -12,7 +12,7 @@ class QGraph_WeightedSumOp<string mnemonic>
   dag rounding = (ins OptionalAttr<ArrayAttr>:$clamp,
                       OptionalAttr<QGraph_RescaleAttr>:$rescale);
   string tensorSyntax = "$input `,` $weights (`,` $bias^)? ";
-  let results = (outs QGraph_Activation:$output);
+  let results = (outs TensorOf<[QGraph_PerTensor, F32, I32]>:$output);
   let extraClassDeclaration = "ConvShape getConvShape();";
   let hasVerifier = 1;
 }
@@ -36,7 +36,8 @@ def QGraph_Conv2DOp : QGraph_ConvolutionOp<"conv2d"> {
     of groups. Padding stands for real zero. With `x` and `w` less their zero
     points, a quantized channel `c` is
     `rescale(bias[c] + sum(x * w), sx * sw[c] / sy) + zy`. The sum wraps at 32
-    bits. Weights may have a scale for each output channel.
+    bits. Weights may have a scale for each output channel. An `i32` result is
+    the raw sums, and takes neither `rescale` nor `clamp`.
 
     ```mlir
     %y = qgraph.conv2d %x, %w, %b strides [2, 2] padding [0, 1, 0, 1] rescale <two_step, f64>

@@ -10,15 +10,19 @@
 namespace mlir::qgraph {
 
 bool isPerTensor8Bit(Type element);
+/// These can be moved, but take no arithmetic.
+bool isPerTensor16Bit(Type element);
 bool isPerAxis8Bit(Type element);
 /// f32, i1, or an integer of 8 to 64 bits that is signless or unsigned.
 bool isPlainElement(Type element);
-/// Any of the three kinds above.
+/// Any of the kinds above.
 bool isSupportedElement(Type element);
 bool isQuantized(Value tensor);
 
 /// The builtin type that holds an element: `ui8` for a `u8` quantized type.
 Type getStorageType(Type element);
+/// The signless type of one of `tensor`'s stored elements.
+Type getScalarType(Value tensor);
 /// The bytes that an element takes in memory. An `i1` takes one.
 int64_t getElementBytes(Type element);
 /// The bytes of a statically shaped tensor.
@@ -57,8 +61,10 @@ SmallVector<Quantization> getChannelQuantizations(Type type);
 /// The range of a quantized result, narrowed by its op's `clamp` if not null.
 StoredRange getClampedRange(Type type, ArrayAttr clamp);
 
+using Bytes = SmallVector<char, 0>;
+
 /// A constant's elements as they lie in memory, splats expanded.
-SmallVector<char, 0> getConstantBytes(DenseElementsAttr constant);
+Bytes getConstantBytes(DenseElementsAttr constant);
 
 /// The inverse of `getConstantBytes`. `type` may have quantized elements.
 DenseElementsAttr getConstantFromBytes(ShapedType type, ArrayRef<char> bytes);

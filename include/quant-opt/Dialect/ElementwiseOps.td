@@ -70,5 +70,25 @@ def QGraph_LookupOp : QGraph_Op<"lookup",
   let assemblyFormat = "$input `,` $table" # signature;
   let hasCanonicalizeMethod = 1;
 }
+def QGraph_CompareOp : QGraph_Op<"compare"> {
+  let summary = "Comparison, with NumPy broadcasting";
+  let description = [{
+    NaN satisfies only `ne`. Quantized operands are compared by their keys
+    `rescale((x - zx) * 256, sx)`, so values closer than 1/256 may be equal.
+
+    ```mlir
+    %y = qgraph.compare <lt> %a, %b rescale <two_step, f64>
+        : (tensor<2x8x!q>, tensor<8x!r>) -> tensor<2x8xi1>
+    ```
+  }];
+  let arguments = (ins QGraph_ComparisonAttr:$relation,
+                       QGraph_MovableTensor:$lhs, QGraph_MovableTensor:$rhs,
+                       OptionalAttr<QGraph_RescaleAttr>:$rescale);
+  let results = (outs TensorOf<[I1]>:$output);
+  let assemblyFormat = "` ` `` $relation $lhs `,` $rhs oilist(" # rescaleClause #
+      ")" # signature;
+  let hasVerifier = 1;
+}
+
 
 #endif // QUANT_OPT_DIALECT_ELEMENTWISEOPS_TD

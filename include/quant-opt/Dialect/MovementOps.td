@@ -81,5 +81,74 @@ def QGraph_PackOp : QGraph_Op<"pack", [SameOperandsAndResultElementType]> {
   }];
   let hasFolder = 1;
 }
+def QGraph_UnpackOp : QGraph_FrontEndOp<"unpack"> {
+  let summary = "The slices of a tensor along an axis";
+  let description = [{
+    The inverse of `qgraph.pack`. It canonicalizes to a gather for each result.
+
+    ```mlir
+    %y:2 = qgraph.unpack %x axis -1 count 2 : (tensor<3x2x!q>) -> (tensor<3x!q>, tensor<3x!q>)
+    ```
+  }];
+  let arguments = (ins QGraph_MovableTensor:$input, SI64Attr:$axis,
+                       ConfinedAttr<I64Attr, [IntNonNegative]>:$count);
+  let results = (outs Variadic<QGraph_MovableTensor>:$outputs);
+  let assemblyFormat = "$input `axis` $axis `count` $count" # signature;
+  let hasVerifier = 1;
+  let hasCanonicalizeMethod = 1;
+}
+
+def QGraph_ConcatOp : QGraph_Op<"concat"> {
+  let summary = "Joins tensors along an axis";
+  let description = [{
+    The axis is a scalar, counted from the end if negative. Nothing is rescaled.
+
+    ```mlir
+    %y = qgraph.concat %a, %b along %axis : (tensor<2x!q>, tensor<3x!q>, tensor<i32>) -> tensor<5x!q>
+    ```
+  }];
+  let arguments = (ins Variadic<QGraph_MovableTensor>:$inputs, QGraph_Indices:$axis);
+  let results = (outs QGraph_MovableTensor:$output);
+  let assemblyFormat = "$inputs `along` $axis" # signature;
+  let hasVerifier = 1;
+  let hasFolder = 1;
+}
+
+def QGraph_GatherOp : QGraph_Op<"gather", [QGraph_KeepsElementType]> {
+  let summary = "The slices along an axis that indices name";
+  let description = [{
+    The first `batch_dims` axes are common to the input and the indices. An index
+    outside the axis, or a negative one, makes `NAME_run` return
+    `NAME_ERROR_INDEX`.
+
+    ```mlir
+    %y = qgraph.gather %x, %indices along %axis
+        : (tensor<9x4x!q>, tensor<2xi32>, tensor<i32>) -> tensor<2x4x!q>
+    ```
+  }];
+  let arguments = (ins QGraph_MovableTensor:$input,
+                       TensorOf<[I16, I32, I64]>:$indices, QGraph_Indices:$axis,
+                       DefaultValuedAttr<SI64Attr, "0">:$batch_dims);
+  let results = (outs QGraph_MovableTensor:$output);
+  let assemblyFormat =
+      "$input `,` $indices `along` $axis (`batch_dims` $batch_dims^)?" # signature;
+  let hasFolder = 1;
+}
+
+def QGraph_TransposeOp : QGraph_Op<"transpose", [QGraph_KeepsElementType]> {
+  let summary = "Reorders axes";
+  let description = [{
+    Axis `i` of the result is axis `permutation[i]` of the input.
+
+    ```mlir
+    %y = qgraph.transpose %x [1, 0] : (tensor<2x3x!q>) -> tensor<3x2x!q>
+    ```
+  }];
+  let arguments = (ins QGraph_MovableTensor:$input, DenseI64ArrayAttr:$permutation);
+  let results = (outs QGraph_MovableTensor:$output);
+  let assemblyFormat = "$input $permutation" # signature;
+  let hasFolder = 1;
+}
+
 
 #endif // QUANT_OPT_DIALECT_MOVEMENTOPS_TD

@@ -18,6 +18,18 @@ namespace mlir::qgraph {
 template <typename ConcreteType>
 struct IsView : OpTrait::TraitBase<ConcreteType, IsView> {};
 
+/// Marks an op that a graph pass must replace before lowering.
+template <typename ConcreteType>
+struct IsFrontEndOp : OpTrait::TraitBase<ConcreteType, IsFrontEndOp> {};
+
+/// Marks an op on a tensor array.
+template <typename ConcreteType>
+struct IsArrayOp : OpTrait::TraitBase<ConcreteType, IsArrayOp> {};
+
+/// Marks an op that has a shape rule and can never be compiled.
+template <typename ConcreteType>
+struct IsInputOp : OpTrait::TraitBase<ConcreteType, IsInputOp> {};
+
 /// Whether a dense i64 array has `count` elements, from `least` to 2^31 - 1.
 bool holdsInt32s(Attribute array, int64_t count, int64_t least);
 
@@ -29,6 +41,9 @@ bool holdsInt32s(Attribute array, int64_t count, int64_t least);
 #define GET_ATTRDEF_CLASSES
 #include "quant-opt/Dialect/QGraphAttributes.h.inc"
 
+#define GET_TYPEDEF_CLASSES
+#include "quant-opt/Dialect/QGraphTypes.h.inc"
+
 #include "quant-opt/Dialect/QGraphInterfaces.h.inc"
 
 #define GET_OP_CLASSES
@@ -38,6 +53,31 @@ namespace mlir::qgraph {
 
 /// A constant `tensor<Nxi64>`, as shapes and axes are given.
 Value createIndexVector(OpBuilder &b, Location loc, ArrayRef<int64_t> values);
+
+/// A constant `tensor<i64>`.
+Value createIndex(OpBuilder &b, Location loc, int64_t value);
+
+/// A constant of `type` in which every element is zero.
+Value createZeros(OpBuilder &b, Location loc, RankedTensorType type);
+
+/// A constant `tensor<f32>`.
+Value createFloat(OpBuilder &b, Location loc, float value);
+
+/// The operands whose values must be known to generate code for `op`: shapes,
+/// axes, bounds, and the slots of tensor arrays.
+SmallVector<Value> getCompileTimeOperands(Operation *op);
+
+/// A valid, constant axis operand, counted from the front.
+int64_t getConstantAxis(Value axis, int64_t rank);
+
+/// A bit for each input axis of a mean or a reduce, whose axes are constant.
+llvm::SmallBitVector getReducedAxes(Operation *op);
+
+/// What an `element_shape` operand says; nothing unless it is constant.
+Shape readElementShape(Value operand);
+
+/// Checks that the compile-time operands are constants.
+LogicalResult verifyCompileTimeOperands(Operation *op);
 
 } // namespace mlir::qgraph
 

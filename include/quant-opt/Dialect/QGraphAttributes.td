@@ -11,6 +11,11 @@ class QGraph_Enum<string name, string summary, list<EnumCase> cases>
   let cppNamespace = "::mlir::qgraph";
 }
 
+class QGraph_EnumAttr<EnumInfo info, string name>
+    : EnumAttr<QGraph_Dialect, info, name> {
+  let assemblyFormat = "`<` $value `>`";
+}
+
 def QGraph_RescaleMethod : QGraph_Enum<"RescaleMethod",
     "how an integer is multiplied by a ratio", [
   I32EnumCase<"TwoStep", 0, "two_step">
@@ -29,9 +34,52 @@ def QGraph_Rounding : QGraph_Enum<"Rounding",
   I32EnumCase<"TiesEven", 1, "ties_even">
 ]>;
 
-def QGraph_RoundingAttr : EnumAttr<QGraph_Dialect, QGraph_Rounding, "rounding"> {
+def QGraph_RoundingAttr : QGraph_EnumAttr<QGraph_Rounding, "rounding"> {
   let summary = "Rounding to nearest: `ties_away` (from zero) or `ties_even`";
-  let assemblyFormat = "`<` $value `>`";
+}
+
+def QGraph_Comparison : QGraph_Enum<"Comparison", "a relation", [
+  I32EnumCase<"Eq", 0, "eq">,
+  I32EnumCase<"Ne", 1, "ne">,
+  I32EnumCase<"Lt", 2, "lt">,
+  I32EnumCase<"Le", 3, "le">,
+  I32EnumCase<"Gt", 4, "gt">,
+  I32EnumCase<"Ge", 5, "ge">
+]>;
+
+def QGraph_ComparisonAttr : QGraph_EnumAttr<QGraph_Comparison, "comparison"> {
+  let summary = "`eq`, `ne`, `lt`, `le`, `gt` or `ge`";
+}
+
+def QGraph_Reduction : QGraph_Enum<"Reduction", "how values combine", [
+  I32EnumCase<"Min", 0, "min">,
+  I32EnumCase<"Max", 1, "max">,
+  I32EnumCase<"Sum", 2, "sum">
+]>;
+
+def QGraph_ReductionAttr : QGraph_EnumAttr<QGraph_Reduction, "reduction"> {
+  let summary = "`min`, `max` or `sum`";
+}
+
+def QGraph_RangeMode : QGraph_Enum<"RangeMode", "how a range maps to codes", [
+  I32EnumCase<"MinCombined", 0, "min_combined">,
+  I32EnumCase<"MinFirst", 1, "min_first">,
+  I32EnumCase<"Scaled", 2, "scaled">
+]>;
+
+def QGraph_RangeModeAttr : QGraph_EnumAttr<QGraph_RangeMode, "range_mode"> {
+  let summary = "TensorFlow's `min_combined`, `min_first` or `scaled`";
+}
+
+def QGraph_FakeQuantForm : QGraph_Enum<"FakeQuantForm", "whose arithmetic applies", [
+  I32EnumCase<"Args", 0, "args">,
+  I32EnumCase<"Vars", 1, "vars">,
+  I32EnumCase<"PerChannel", 2, "per_channel">,
+  I32EnumCase<"TFLite", 3, "tflite">
+]>;
+
+def QGraph_FakeQuantFormAttr : QGraph_EnumAttr<QGraph_FakeQuantForm, "fake_quant_form"> {
+  let summary = "TensorFlow's `args`, `vars` or `per_channel`, or `tflite`";
 }
 
 def QGraph_RescaleAttr : AttrDef<QGraph_Dialect, "Rescale"> {

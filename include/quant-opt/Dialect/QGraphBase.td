@@ -7,6 +7,7 @@ include "mlir/Interfaces/InferTypeOpInterface.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
 include "quant-opt/Dialect/QGraphAttributes.td"
 include "quant-opt/Dialect/QGraphInterfaces.td"
+include "quant-opt/Dialect/QGraphTypes.td"
 
 //===----------------------------------------------------------------------===//
 // Types
@@ -14,19 +15,25 @@ include "quant-opt/Dialect/QGraphInterfaces.td"
 
 def QGraph_PerTensor : Type<CPred<"::mlir::qgraph::isPerTensor8Bit($_self)">,
                             "8-bit per-tensor quantized">;
+def QGraph_PerTensor16
+    : Type<CPred<"::mlir::qgraph::isPerTensor16Bit($_self)">,
+           "16-bit per-tensor quantized">;
 def QGraph_PerAxis : Type<CPred<"::mlir::qgraph::isPerAxis8Bit($_self)">,
                           "8-bit per-axis quantized">;
 def QGraph_Plain : Type<CPred<"::mlir::qgraph::isPlainElement($_self)">,
                         "f32 or integer">;
 
-def QGraph_AnyTensor : TensorOf<[QGraph_PerTensor, QGraph_PerAxis, QGraph_Plain]>;
+def QGraph_AnyTensor
+    : TensorOf<[QGraph_PerTensor, QGraph_PerTensor16, QGraph_PerAxis, QGraph_Plain]>;
 // Moving elements would leave a per-axis type's scales behind.
-def QGraph_MovableTensor : TensorOf<[QGraph_PerTensor, QGraph_Plain]>;
+def QGraph_MovableTensor
+    : TensorOf<[QGraph_PerTensor, QGraph_PerTensor16, QGraph_Plain]>;
 def QGraph_Activation : TensorOf<[QGraph_PerTensor, F32]>;
 def QGraph_QuantizedActivation : TensorOf<[QGraph_PerTensor]>;
 def QGraph_QuantizedTensor : TensorOf<[QGraph_PerTensor, QGraph_PerAxis]>;
 def QGraph_Weights : TensorOf<[QGraph_PerTensor, QGraph_PerAxis, F32]>;
 def QGraph_Bias : TensorOf<[I32, F32]>;
+def QGraph_Floats : TensorOf<[F32]>;
 def QGraph_Indices : TensorOf<[I32, I64]>;
 
 //===----------------------------------------------------------------------===//
@@ -37,6 +44,7 @@ class QGraph_Int32Array<int count, int least, string text> : ConfinedAttr<
     DenseI64ArrayAttr, [AttrConstraint<CPred<
       "::mlir::qgraph::holdsInt32s($_self, " # count # ", " # least # ")">, text>]>;
 
+def QGraph_OptionalAxis : OptionalAttr<ConfinedAttr<I64Attr, [IntNonNegative]>>;
 def QGraph_PositivePair
     : QGraph_Int32Array<2, 1, "of two positive 32-bit integers">;
 def QGraph_Padding
@@ -54,10 +62,10 @@ class QGraph_Trait<string name, list<Trait> traits = [], code declaration = [{}]
 
 // The op defines `inferShape`, and nothing else about shapes: the verifier,
 // `createInferred` and `--infer-shapes` all reach it through the interface.
-def QGraph_ShapeRule : TraitList<[
+class QGraph_ShapeRule<string result> : TraitList<[
   InferShapedTypeOpAdaptor,
   QGraph_Trait<"HasShapeRule", [], [{
-    static ::mlir::FailureOr<::mlir::qgraph::Shape>
+    static ::mlir::FailureOr<::mlir::qgraph::}] # result # [{>
     inferShape(Adaptor op, ::mlir::qgraph::EmitErrorFn emitError);
   }], [{
     ::llvm::LogicalResult $cppClass::inferReturnTypeComponents(
@@ -74,9 +82,21 @@ def QGraph_View : QGraph_Trait<"IsView">;
 
 def QGraph_KeepsElementType : AllElementTypesMatch<["input", "output"]>;
 
-class QGraph_Op<string mnemonic, list<Trait> traits = []>
-    : Op<QGraph_Dialect, mnemonic, !listconcat([Pure], traits, [QGraph_ShapeRule])> {
+class QGraph_BaseOp<string mnemonic, list<Trait> traits>
+    : Op<QGraph_Dialect, mnemonic, traits> {
   string signature = " attr-dict `:` functional-type(operands, results)";
+}
+
+// An op that a pass replaces before lowering. It may have several results.
+class QGraph_FrontEndOp<string mnemonic, list<Trait> traits = []>
+    : QGraph_BaseOp<mnemonic, !listconcat(
+          [Pure, QGraph_Trait<"IsFrontEndOp">], traits, [QGraph_ShapeRule<"Shapes">])> {
+  let assemblyFormat = "operands" # signature;
+}
+
+class QGraph_Op<string mnemonic, list<Trait> traits = []>
+    : QGraph_BaseOp<mnemonic,
+                    !listconcat([Pure], traits, [QGraph_ShapeRule<"Shape">])> {
   string clampClause = "`clamp` $clamp";
   string rescaleClause = "`rescale` custom<Clause>($rescale)";
   string windowClauses = [{

@@ -38,11 +38,15 @@ def QGraph_Dialect : Dialect {
     !p = !quant.uniform<i8:f32, 0.00390625:-128>
     ```
   }];
-  let dependentDialects = ["::mlir::quant::QuantDialect"];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::math::MathDialect",
+    "::mlir::quant::QuantDialect"
+  ];
   let hasConstantMaterializer = 1;
   let hasRegionArgAttrVerify = 1;
   let hasRegionResultAttrVerify = 1;
   let useDefaultAttributePrinterParser = 1;
+  let useDefaultTypePrinterParser = 1;
   let extraClassDeclaration = [{
     static constexpr StringLiteral nameAttrName = "qgraph.name";
     static constexpr StringLiteral aliasAttrName = "qgraph.alias";

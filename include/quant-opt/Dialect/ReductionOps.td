@@ -7,13 +7,15 @@ include "quant-opt/Dialect/QGraphBase.td"
 
 class QGraph_PoolOp<string mnemonic>
     : QGraph_Op<mnemonic, [QGraph_KeepsElementType]> {
-  let arguments = (ins QGraph_Activation:$input, QGraph_PositivePair:$window,
+  dag common = (ins QGraph_Activation:$input, QGraph_PositivePair:$window,
                        OptionalAttr<QGraph_PositivePair>:$strides,
                        OptionalAttr<QGraph_Padding>:$padding,
                        UnitAttr:$same_padding, OptionalAttr<ArrayAttr>:$clamp);
+  string commonSyntax =
+      "$input `window` $window oilist(" # windowClauses # "|" # clampClause;
+  let arguments = common;
   let results = (outs QGraph_Activation:$output);
-  let assemblyFormat = "$input `window` $window oilist(" # windowClauses # "|" #
-      clampClause # ")" # signature;
+  let assemblyFormat = commonSyntax # ")" # signature;
   let extraClassDeclaration = [{
     /// The window with its padding worked out. Shapes must be static.
     Window getResolvedWindow();
@@ -38,13 +40,16 @@ def QGraph_AveragePoolOp : QGraph_PoolOp<"average_pool"> {
   let summary = "Average of each window of an NHWC image";
   let description = [{
     Divides the sum of the stored values by the number of taps inside the
-    image. Ties go away from the stored zero, not from the zero point.
+    image. Ties go away from the stored zero, not from the zero point; with
+    `truncate` the quotient goes towards the stored zero.
 
     ```mlir
     %y = qgraph.average_pool %x window [3, 3] same_padding
         : (tensor<1x8x8x4x!q>) -> tensor<1x8x8x4x!q>
     ```
   }];
+  let arguments = !con(common, (ins UnitAttr:$truncate));
+  let assemblyFormat = commonSyntax # "| `truncate` $truncate)" # signature;
 }
 
 def QGraph_MeanOp : QGraph_Op<"mean"> {
@@ -65,10 +70,6 @@ def QGraph_MeanOp : QGraph_Op<"mean"> {
   let results = (outs QGraph_Activation:$output);
   let assemblyFormat = "$input `,` $axes oilist(`keep_dims` $keep_dims |" #
       rescaleClause # ")" # signature;
-  let extraClassDeclaration = [{
-    /// A bit for each input axis. The axes must be constant.
-    llvm::SmallBitVector getReducedAxes();
-  }];
   let hasVerifier = 1;
 }
 

@@ -16,7 +16,8 @@ def QGraph_ConstantOp : QGraph_Op<"constant", [ConstantLike]> {
     ```
   }];
   let arguments = (ins ElementsAttr:$value);
-  let results = (outs QGraph_AnyTensor:$output);
+  let results = (outs AnyTypeOf<[QGraph_AnyTensor,
+                                 TensorOf<[QGraph_StringType]>]>:$output);
   let assemblyFormat = "attr-dict $value `` custom<ConstantType>(ref($value), type($output))";
   let hasVerifier = 1;
   let hasFolder = 1;

@@ -21,6 +21,7 @@ constexpr int64_t maxElements = (int64_t{1} << 31) - 1;
 
 using Dims = SmallVector<int64_t, 4>;
 using Shape = ShapedTypeComponents;
+using Shapes = SmallVector<Shape, 3>;
 using EmitErrorFn = function_ref<InFlightDiagnostic()>;
 
 /// "[1, ?, 3]", for messages.
@@ -33,6 +34,7 @@ LogicalResult verifyWithinLimits(ArrayRef<int64_t> dims, EmitErrorFn emitError);
 LogicalResult verifyTensorType(TensorType type, EmitErrorFn emitError);
 
 Shape getShapeOf(Value tensor);
+inline Shape getScalarShape() { return Dims(); }
 
 /// The dimensions of an operand that must have `rank`; unknown ones if it is
 /// unranked. `role` names it in the error.
@@ -42,6 +44,12 @@ FailureOr<Dims> getDimsOfRank(Value tensor, int64_t rank, StringRef role,
 /// The better known of two sizes, or failure if they differ.
 FailureOr<int64_t> mergeDim(int64_t a, int64_t b);
 FailureOr<Shape> mergeShapes(const Shape &a, const Shape &b);
+
+/// The same two, with an error that says that `what` must be equal.
+LogicalResult mergeInto(int64_t &dim, int64_t other, const Twine &what,
+                        EmitErrorFn emitError);
+FailureOr<Shape> mergeEqual(const Shape &a, const Shape &b, const Twine &what,
+                            EmitErrorFn emitError);
 
 /// `axis` counted from the front.
 FailureOr<int64_t> normalizeAxis(int64_t axis, int64_t rank,
@@ -55,9 +63,9 @@ FailureOr<llvm::SmallBitVector> getAxisSet(ArrayRef<int64_t> axes, int64_t rank,
 LogicalResult verifyOneElement(Value tensor, StringRef role,
                                EmitErrorFn emitError);
 
-/// No list of sizes or axes is longer, and a splat could be too large to
+/// No list of sizes, axes or slots is longer, and a splat could be too large to
 /// expand.
-constexpr int64_t maxIndexElements = 1024;
+constexpr int64_t maxIndexElements = 1 << 20;
 
 /// The elements of such a list, if it is a constant.
 std::optional<Dims> getConstantInts(Value tensor);
@@ -84,16 +92,22 @@ LogicalResult refineResultTypes(InferShapedTypeOpInterface op);
 
 namespace detail {
 LogicalResult verifyShapeRule(Operation *op);
-FailureOr<Value> verifyAndRefineOrErase(Operation *op);
 } // namespace detail
+
+/// Verifies a new op and refines its results. If it is invalid, reports why and
+/// erases it.
+LogicalResult verifyAndRefineOrErase(Operation *op);
 
 /// Builds an op whose result has `elementType` and the shape that its rule
 /// gives. If the op is invalid, reports why and leaves nothing behind.
 template <typename OpT, typename... Args>
 FailureOr<Value> createInferred(ImplicitLocOpBuilder &b, Type elementType,
                                 Args &&...args) {
-  return detail::verifyAndRefineOrErase(OpT::create(
-      b, UnrankedTensorType::get(elementType), std::forward<Args>(args)...));
+  Operation *op = OpT::create(b, UnrankedTensorType::get(elementType),
+                              std::forward<Args>(args)...);
+  if (failed(verifyAndRefineOrErase(op)))
+    return failure();
+  return Value(op->getResult(0));
 }
 
 /// Answers `InferShapedTypeOpInterface` with the op's `inferShape`.
@@ -101,14 +115,14 @@ template <typename OpT>
 LogicalResult applyShapeRule(std::optional<Location> location,
                              typename OpT::Adaptor adaptor,
                              SmallVectorImpl<Shape> &shapes) {
-  FailureOr<Shape> shape = OpT::inferShape(adaptor, [&]() {
+  auto shape = OpT::inferShape(adaptor, [&]() {
     if (!location)
       return InFlightDiagnostic();
     return emitError(*location) << "'" << OpT::getOperationName() << "' op ";
   });
   if (failed(shape))
     return failure();
-  shapes.push_back(*shape);
+  llvm::append_range(shapes, ArrayRef<Shape>(*shape));
   return success();
 }
 

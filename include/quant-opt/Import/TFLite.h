@@ -5,6 +5,7 @@
 
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/OwningOpRef.h"
+#include "quant-opt/Import/Cut.h"
 #include "llvm/Support/MemoryBufferRef.h"
 
 namespace mlir::qgraph {
@@ -14,7 +15,7 @@ bool isTFLite(llvm::MemoryBufferRef file);
 
 /// Translates a model's first subgraph into `@main`. Nodes are located by name.
 /// On a bad or unsupported model, emits diagnostics and returns null.
-OwningOpRef<ModuleOp> importTFLite(llvm::MemoryBufferRef file,
+OwningOpRef<ModuleOp> importTFLite(llvm::MemoryBufferRef file, const Cut &cut,
                                    MLIRContext *context);
 
 } // namespace mlir::qgraph

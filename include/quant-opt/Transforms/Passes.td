@@ -28,5 +28,31 @@ def FoldQDQPass : Pass<"fold-qdq", "::mlir::func::FuncOp"> {
     `dequantize(quantize(x))` rounds and clips, so it always stays.
   }];
 }
+def LowerFakeQuantPass : Pass<"lower-fake-quant", "::mlir::func::FuncOp"> {
+  let summary = "Turn fake quantization into float arithmetic";
+  let description = [{
+    Replaces `fake_quant`, `fake_quant_grad` and `fake_quant_scaled` by maps and
+    reductions that round as the source runtime does. Ops with open shapes stay.
+  }];
+}
+
+def ExpandRangeOpsPass : Pass<"expand-range-ops", "::mlir::func::FuncOp"> {
+  let summary = "Turn ops whose ranges are operands into core ops";
+  let description = [{
+    Convolutions and matmuls become raw sums, which the vector kernels compute,
+    and a correction for the zero points that arrive at run time. The others
+    become maps, pools and reductions. Ops with open shapes stay.
+  }];
+}
+
+def ResolveTensorArraysPass : Pass<"resolve-tensor-arrays", "::mlir::ModuleOp"> {
+  let summary = "Replace tensor arrays by the values in their slots";
+  let description = [{
+    Runs the array ops in order, at compile time. Sizes, indices and lengths must
+    be constant. What TensorFlow would refuse at run time, such as a second write
+    to a slot, is an error here.
+  }];
+}
+
 
 #endif // QUANT_OPT_TRANSFORMS_PASSES_TD

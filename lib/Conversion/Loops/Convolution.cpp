@@ -89,7 +89,7 @@ void WeightedSumEmitter::finish(ImplicitLocOpBuilder &b,
   }
   Access output = whole(
       view(b, buffers.output, sums.dims, getMemoryType(op->getResult(0))));
-  if (!quantized) {
+  if (!op.getRescaleAttr()) {
     generic(b, total, output, [&](ValueRange v) {
       return clampFloat(b, v[0], op.getClampAttr());
     });
@@ -118,7 +118,9 @@ void WeightedSumEmitter::operator()(ImplicitLocOpBuilder &b,
 }
 
 static Bytes getChannelTable(WeightedSumOpInterface op, int64_t channels) {
-  Requantization requantization = getRequantization(op);
+  Requantization requantization = op.getRescaleAttr()
+                                      ? getRequantization(op)
+                                      : Requantization{{Multiplier()}};
   Bytes table;
   for (int64_t channel = 0; channel < channels; ++channel) {
     Multiplier multiplier = requantization.getMultiplier(channel);

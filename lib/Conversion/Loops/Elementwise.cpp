@@ -29,17 +29,12 @@ static Value computeQuantized(ImplicitLocOpBuilder &b, Operation *op,
 
 Layer loops::getElementwiseLayer(Operation *op) {
   auto emit = [op](ImplicitLocOpBuilder &b, const LayerBuffers &buffers) {
-    Value result = op->getResult(0);
-    SmallVector<Access> inputs;
-    for (auto [buffer, tensor] : llvm::zip(buffers.inputs, op->getOperands()))
-      inputs.push_back(broadcast(viewAs(b, buffer, tensor), getDims(result)));
-    generic(b, inputs, whole(viewAs(b, buffers.output, result)),
-            [&](ValueRange v) {
-              if (isQuantized(result))
-                return computeQuantized(b, op, v.drop_back());
-              return clampFloat(b, computeFloat(b, op, v[0], v[1]),
-                                op->getAttrOfType<ArrayAttr>("clamp"));
-            });
+    forEachElement(b, op, buffers, [&](ValueRange v) {
+      if (isQuantized(op->getResult(0)))
+        return computeQuantized(b, op, v);
+      return clampFloat(b, computeFloat(b, op, v[0], v[1]),
+                        op->getAttrOfType<ArrayAttr>("clamp"));
+    });
   };
   return {.inputs = op->getOperands(), .emit = emit};
 }

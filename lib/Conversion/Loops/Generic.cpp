@@ -8,13 +8,6 @@
 using namespace mlir;
 using namespace mlir::qgraph;
 
-Type loops::getMemoryType(Value tensor) {
-  Type element = getElementTypeOrSelf(tensor);
-  if (element.isF32())
-    return element;
-  return IntegerType::get(element.getContext(), 8 * getElementBytes(element));
-}
-
 ArrayRef<int64_t> loops::getDims(Value shaped) {
   return cast<ShapedType>(shaped.getType()).getShape();
 }
@@ -84,6 +77,28 @@ void loops::generic(ImplicitLocOpBuilder &b, ArrayRef<Access> inputs,
         b.setInsertionPointToEnd(nested.getInsertionBlock());
         linalg::YieldOp::create(b, body(elements));
       });
+}
+
+void loops::forEachElement(ImplicitLocOpBuilder &b, Operation *op,
+                           const LayerBuffers &buffers, BodyFn body) {
+  Value result = op->getResult(0);
+  SmallVector<Access> inputs;
+  for (auto [buffer, tensor] : llvm::zip(buffers.inputs, op->getOperands()))
+    inputs.push_back(broadcast(viewAs(b, buffer, tensor), getDims(result)));
+  generic(b, inputs, whole(viewAs(b, buffers.output, result)),
+          [&](ValueRange v) { return body(v.drop_back()); });
+}
+
+loops::KeptAxes loops::getKeptAxes(Operation *op) {
+  llvm::SmallBitVector reduced = getReducedAxes(op);
+  KeptAxes kept;
+  for (auto [axis, size] : llvm::enumerate(getDims(op->getOperand(0)))) {
+    if (reduced.test(axis))
+      continue;
+    kept.dims.push_back(size);
+    kept.counters.push_back(getAffineDimExpr(axis, op->getContext()));
+  }
+  return kept;
 }
 
 void loops::fill(ImplicitLocOpBuilder &b, Value array, Value value) {

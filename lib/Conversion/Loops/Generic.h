@@ -5,12 +5,10 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "quant-opt/Conversion/Arithmetic.h"
+#include "quant-opt/Conversion/Elements.h"
 #include "quant-opt/Conversion/Layers.h"
 
 namespace mlir::qgraph::loops {
-
-/// The signless type in which a tensor's elements lie in memory.
-Type getMemoryType(Value tensor);
 
 ArrayRef<int64_t> getDims(Value shaped);
 
@@ -67,6 +65,17 @@ using BodyFn = function_ref<Value(ValueRange)>;
 void generic(ImplicitLocOpBuilder &b, ArrayRef<Access> inputs,
              const Access &output, BodyFn body);
 
+/// A generic over `op`'s result, to which its operands broadcast.
+void forEachElement(ImplicitLocOpBuilder &b, Operation *op,
+                    const LayerBuffers &buffers, BodyFn body);
+
+/// The input axes that a mean or a reduce leaves.
+struct KeptAxes {
+  Dims dims;
+  SmallVector<AffineExpr> counters;
+};
+KeptAxes getKeptAxes(Operation *op);
+
 void fill(ImplicitLocOpBuilder &b, Value array, Value value);
 void fillWithZero(ImplicitLocOpBuilder &b, Value array);
 
@@ -102,7 +111,14 @@ Layer getMeanLayer(MeanOp op);
 Layer getSoftmaxLayer(SoftmaxOp op);
 Layer getPadLayer(PadOp op);
 Layer getStridedSliceLayer(StridedSliceOp op);
-Layer getPackLayer(PackOp op);
+Layer getTransposeLayer(TransposeOp op);
+/// Concat and pack.
+Layer getJoinLayer(ValueRange inputs, Value output, int64_t axis);
+Layer getGatherLayer(GatherOp op);
+/// Map and compare.
+Layer getMapLayer(Operation *op);
+Layer getReduceLayer(ReduceOp op);
+Layer getCheckLayer(CheckRangeOp op);
 Layer getShapeLayer(ShapeOp op);
 
 } // namespace mlir::qgraph::loops

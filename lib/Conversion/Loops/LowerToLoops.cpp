@@ -30,7 +30,20 @@ Layer qgraph::getLoopsLayer(Operation *op) {
           .Case<SoftmaxOp>(loops::getSoftmaxLayer)
           .Case<PadOp>(loops::getPadLayer)
           .Case<StridedSliceOp>(loops::getStridedSliceLayer)
-          .Case<PackOp>(loops::getPackLayer)
+          .Case<TransposeOp>(loops::getTransposeLayer)
+          .Case([](PackOp pack) {
+            return loops::getJoinLayer(pack.getInputs(), pack,
+                                       pack.getResultAxis());
+          })
+          .Case([](ConcatOp concat) {
+            return loops::getJoinLayer(
+                concat.getInputs(), concat,
+                getConstantAxis(concat.getAxis(), concat.getType().getRank()));
+          })
+          .Case<GatherOp>(loops::getGatherLayer)
+          .Case<MapOp, CompareOp>(loops::getMapLayer)
+          .Case<ReduceOp>(loops::getReduceLayer)
+          .Case<CheckRangeOp>(loops::getCheckLayer)
           .Case<ShapeOp>(loops::getShapeLayer)
           .DefaultUnreachable("every op that computes has loops");
   layer.kernel = (op->getName().stripDialect() + "_loops").str();

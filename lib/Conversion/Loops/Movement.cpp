@@ -2,6 +2,7 @@
 
 #include "Generic.h"
 
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
@@ -30,34 +31,36 @@ Layer loops::getPadLayer(PadOp op) {
 Layer loops::getStridedSliceLayer(StridedSliceOp op) {
   auto emit = [op](ImplicitLocOpBuilder &b,
                    const LayerBuffers &buffers) mutable {
-    Access input{viewAs(b, buffers.inputs[0], op.getInput()), {}};
-    Dims sizes;
-    for (auto [i, axis] : llvm::enumerate(op.getSliceAxes())) {
-      input.subscripts.push_back(b.getAffineDimExpr(i) * axis.step +
-                                 axis.start);
-      sizes.push_back(axis.size);
-    }
+    Value input = viewAs(b, buffers.inputs[0], op.getInput());
+    SmallVector<SliceAxis> axes = op.getSliceAxes();
+    auto sizes =
+        llvm::map_to_vector(axes, [](SliceAxis axis) { return axis.size; });
     Value output = view(b, buffers.output, sizes, getMemoryType(op.getInput()));
-    generic(b, input, whole(output), [](ValueRange v) { return v[0]; });
+    // Not an operand: linalg would take a leading part for the whole axis.
+    generic(b, {}, whole(output), [&](ValueRange) -> Value {
+      SmallVector<Value> position;
+      for (auto [i, axis] : llvm::enumerate(axes)) {
+        Value at = linalg::IndexOp::create(b, i);
+        at = arith::MulIOp::create(b, at, intLike(b, at, axis.step));
+        position.push_back(
+            arith::AddIOp::create(b, at, intLike(b, at, axis.start)));
+      }
+      return memref::LoadOp::create(b, input, position);
+    });
   };
   return {.inputs = {op.getInput()}, .emit = emit};
 }
 
-Layer loops::getPackLayer(PackOp op) {
+Layer loops::getTransposeLayer(TransposeOp op) {
   auto emit = [op](ImplicitLocOpBuilder &b,
                    const LayerBuffers &buffers) mutable {
-    Value output = viewAs(b, buffers.output, op.getOutput());
-    int64_t axis = op.getResultAxis();
-    Dims dims(getDims(output));
-    dims[axis] = 1;
-    Dims offsets(dims.size(), 0);
-    for (Value input : buffers.inputs) {
-      copyShifted(b, view(b, input, dims, getMemoryType(op.getOutput())),
-                  output, offsets);
-      ++offsets[axis];
-    }
+    Access input = whole(viewAs(b, buffers.inputs[0], op.getInput()));
+    for (auto [counter, axis] : llvm::enumerate(op.getPermutation()))
+      input.subscripts[axis] = b.getAffineDimExpr(counter);
+    generic(b, input, whole(viewAs(b, buffers.output, op.getOutput())),
+            [](ValueRange v) { return v[0]; });
   };
-  return {.inputs = op.getInputs(), .emit = emit};
+  return {.inputs = {op.getInput()}, .emit = emit};
 }
 
 Layer loops::getShapeLayer(ShapeOp op) {

@@ -74,9 +74,10 @@ static Value divideByTaps(ImplicitLocOpBuilder &b, AveragePoolOp op,
     return clampFloat(b, arith::DivFOp::create(b, sum, count),
                       op.getClampAttr());
   }
-  Value average = divideRounding(b, sum, count, [&](Value n, Value d) -> Value {
-    return arith::DivUIOp::create(b, n, d);
-  });
+  Value average =
+      divideForAverage(b, op, sum, count, [&](Value n, Value d) -> Value {
+        return arith::DivUIOp::create(b, n, d);
+      });
   return saturate(b, average, getResultQuantization(op).range);
 }
 
@@ -121,31 +122,23 @@ static Value finishMean(ImplicitLocOpBuilder &b, MeanOp op, Value sum) {
 Layer loops::getMeanLayer(MeanOp op) {
   Builder types(op);
   bool quantized = isQuantized(op.getInput());
-  llvm::SmallBitVector reduced = op.getReducedAxes();
-  Dims keptDims;
-  SmallVector<AffineExpr> keptCounters;
-  for (auto [axis, size] : llvm::enumerate(getDims(op.getInput()))) {
-    if (reduced.test(axis))
-      continue;
-    keptDims.push_back(size);
-    keptCounters.push_back(types.getAffineDimExpr(axis));
-  }
+  KeptAxes kept = getKeptAxes(op);
   ScratchLayout scratch;
-  auto sums = scratch.add(keptDims, quantized ? Type(types.getI32Type())
-                                              : types.getF32Type());
+  auto sums = scratch.add(kept.dims, quantized ? Type(types.getI32Type())
+                                               : types.getF32Type());
   auto emit = [=](ImplicitLocOpBuilder &b,
                   const LayerBuffers &buffers) mutable {
     Value totals = sums.view(b, buffers);
     fillWithZero(b, totals);
     generic(b, whole(viewAs(b, buffers.inputs[0], op.getInput())),
-            {totals, keptCounters}, [&](ValueRange v) -> Value {
+            {totals, kept.counters}, [&](ValueRange v) -> Value {
               if (!quantized)
                 return arith::AddFOp::create(b, v[1], v[0]);
               Quantization input = getQuantization(op.getInput().getType());
               return arith::AddIOp::create(b, v[1], centre(b, v[0], input));
             });
     Value output =
-        view(b, buffers.output, keptDims, getMemoryType(op.getOutput()));
+        view(b, buffers.output, kept.dims, getMemoryType(op.getOutput()));
     generic(b, whole(totals), whole(output),
             [&](ValueRange v) { return finishMean(b, op, v[0]); });
   };

@@ -33,19 +33,11 @@ FailureOr<Value> tflite::importMul(const Node &node) {
 static FailureOr<Value> importAsTable(const Node &node,
                                       function_ref<float(float)> function) {
   Quantization input = getQuantization(node.inputs[0].getType());
-  Quantization output = getQuantization(node.resultElement);
-  float inverseScale = 1 / output.scale;
-  SmallVector<char> entries;
-  StoredRange stored = input.getStorageRange();
-  for (int32_t x = stored.min; x <= stored.max; ++x) {
-    float real = input.scale * static_cast<float>(x - input.zeroPoint);
-    entries.push_back(
-        static_cast<char>(output.storeSteps(function(real) * inverseScale)));
-  }
-  auto type = RankedTensorType::get({256}, node.resultElement);
-  Value table =
-      ConstantOp::create(node.b, type, getConstantFromBytes(type, entries));
-  return node.create<LookupOp>(node.inputs[0], table);
+  float inverseScale = 1 / getQuantization(node.resultElement).scale;
+  return node.createLookup(node.inputs[0], [&](int32_t x) {
+    return function(input.scale * static_cast<float>(x - input.zeroPoint)) *
+           inverseScale;
+  });
 }
 
 FailureOr<Value> tflite::importLogistic(const Node &node) {
@@ -75,4 +67,26 @@ FailureOr<Value> tflite::importQuantize(const Node &node) {
 
 FailureOr<Value> tflite::importDequantize(const Node &node) {
   return node.create<DequantizeOp>(node.inputs[0]);
+}
+
+FailureOr<Value> tflite::importFakeQuant(const Node &node) {
+  auto found = node.requireOptions<FakeQuantOptions>();
+  if (failed(found))
+    return failure();
+  const FakeQuantOptions &options = **found;
+  Value low = createFloat(node.b, node.b.getLoc(), options.min());
+  Value high = createFloat(node.b, node.b.getLoc(), options.max());
+  return node.create<FakeQuantOp>(
+      node.inputs[0], low, high, FakeQuantForm::TFLite,
+      static_cast<uint64_t>(options.num_bits()), options.narrow_range());
+}
+
+FailureOr<Value> tflite::importComparison(const Node &node,
+                                          Comparison relation) {
+  if (isPerTensor16Bit(getElementTypeOrSelf(node.inputs[0])))
+    return node.emitError() << "quantized INT16 tensors are unsupported";
+  return node.create<CompareOp>(relation, node.inputs[0], node.inputs[1],
+                                isQuantized(node.inputs[0])
+                                    ? node.getRescale(RatioPrecision::F64)
+                                    : RescaleAttr());
 }

@@ -1,6 +1,7 @@
 //===- Importer.cpp - Read TensorFlow Lite models -------------------------===//
 
 #include "Operators.h"
+#include "Selection.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "quant-opt/Import/TFLite.h"
@@ -14,8 +15,10 @@ namespace {
 /// Builds `@main` from a subgraph, whose operators are stored in running order.
 class Importer {
 public:
-  Importer(const tflite::Subgraph &graph, ModuleOp module)
-      : graph(graph), b(module.getLoc(), module.getBodyRegion()) {}
+  Importer(const tflite::Subgraph &graph, const tflite::Selection &selection,
+           ModuleOp module)
+      : graph(graph), selection(selection),
+        b(module.getLoc(), module.getBodyRegion()) {}
 
   LogicalResult run();
 
@@ -29,6 +32,7 @@ private:
   NamedAttrList getNames(int32_t index, bool isInput);
 
   const tflite::Subgraph &graph;
+  const tflite::Selection &selection;
   ImplicitLocOpBuilder b;
   DenseMap<int32_t, Value> values;
 };
@@ -44,7 +48,7 @@ Location Importer::locate(const tflite::Operator &op, size_t position) {
 
 LogicalResult Importer::reportUnsupportedOperators() {
   llvm::MapVector<StringAttr, SmallVector<Location>> uses;
-  for (auto [i, op] : llvm::enumerate(elementsOf(graph.getGraph().operators())))
+  for (auto [i, op] : selection.operators)
     if (std::string what = describeIfUnsupported(graph, *op); !what.empty())
       uses[b.getStringAttr(what)].push_back(locate(*op, i));
   for (auto &[what, locations] : uses) {
@@ -130,7 +134,8 @@ LogicalResult Importer::importOperator(const tflite::Operator &op) {
   tflite::Node node{b, op, graph.getOperatorName(op), {}, {}, {}};
   SmallVector<int32_t> inputs = elementsOf(op.inputs());
   SmallVector<int32_t> outputs = elementsOf(op.outputs());
-  if (outputs.size() != 1)
+  if (outputs.size() != 1 &&
+      (outputs.empty() || info.opcode != tflite::BuiltinOperator::UNPACK))
     return node.emitError() << "expected 1 output, found " << outputs.size();
   size_t required =
       info.maxInputs ? info.requiredInputs : std::max<size_t>(inputs.size(), 1);
@@ -156,7 +161,21 @@ LogicalResult Importer::importOperator(const tflite::Operator &op) {
   node.storedShape = tflite::dimsOf(graph.getTensor(outputs[0]).shape());
 
   FailureOr<Value> result = info.translate(node);
-  return failed(result) ? failure() : define(outputs[0], *result);
+  if (failed(result))
+    return failure();
+  for (auto [position, index] : llvm::enumerate(outputs)) {
+    element = graph.getElementType(index, b.getLoc());
+    if (failed(element))
+      return failure();
+    node.resultElement = *element;
+    FailureOr<Value> value = node.withResultElement(
+        position == 0 ? *result : result->getDefiningOp()->getResult(position));
+    // A result that the cut feeds keeps the fed value.
+    if (failed(value) ||
+        (!selection.isFed(index) && failed(define(index, *value))))
+      return failure();
+  }
+  return success();
 }
 
 LogicalResult Importer::run() {
@@ -164,12 +183,11 @@ LogicalResult Importer::run() {
     return failure();
   auto main = func::FuncOp::create(b, "main", b.getFunctionType({}, {}));
   b.setInsertionPointToStart(main.addEntryBlock());
-  for (int32_t index : elementsOf(graph.getGraph().inputs()))
+  for (int32_t index : selection.inputs)
     if (failed(importInput(main, index)))
       return failure();
 
-  for (auto [i, op] :
-       llvm::enumerate(elementsOf(graph.getGraph().operators()))) {
+  for (auto [i, op] : selection.operators) {
     b.setLoc(locate(*op, i));
     if (failed(importOperator(*op)))
       return failure();
@@ -178,7 +196,7 @@ LogicalResult Importer::run() {
   b.setLoc(main.getLoc());
   SmallVector<Value> results;
   SmallVector<DictionaryAttr> names;
-  for (int32_t index : elementsOf(graph.getGraph().outputs())) {
+  for (int32_t index : selection.outputs) {
     FailureOr<Value> result = getValue(index);
     if (failed(result))
       return failure();
@@ -202,13 +220,17 @@ bool qgraph::isTFLite(llvm::MemoryBufferRef file) {
 }
 
 OwningOpRef<ModuleOp> qgraph::importTFLite(llvm::MemoryBufferRef file,
+                                           const Cut &cut,
                                            MLIRContext *context) {
   context->loadDialect<QGraphDialect, func::FuncDialect>();
   FailureOr<tflite::Subgraph> graph = tflite::Subgraph::open(file, context);
   if (failed(graph))
     return {};
+  FailureOr<tflite::Selection> selection = tflite::select(*graph, cut, context);
+  if (failed(selection))
+    return {};
   OwningOpRef<ModuleOp> module = ModuleOp::create(UnknownLoc::get(context));
-  if (failed(Importer(*graph, *module).run()))
+  if (failed(Importer(*graph, *selection, *module).run()))
     return {};
   return module;
 }

@@ -66,11 +66,3 @@ FailureOr<Value> tflite::importStridedSlice(const Node &node) {
       mask(&Slice::ellipsis_mask), mask(&Slice::new_axis_mask),
       mask(&Slice::shrink_mask));
 }
-
-FailureOr<Value> tflite::importPack(const Node &node) {
-  for (Value input : node.inputs)
-    if (isQuantized(input) && getElementTypeOrSelf(input) != node.resultElement)
-      return node.emitError() << "inputs that need rescaling are unsupported";
-  return node.create<PackOp>(ValueRange(node.inputs),
-                             int64_t{node.getOption(&PackOptions::axis)});
-}

@@ -67,3 +67,16 @@ FailureOr<bool> Node::isSamePadding(Padding padding) const {
                        << static_cast<int>(padding);
   return padding == Padding::SAME;
 }
+
+FailureOr<Value>
+Node::createLookup(Value input, function_ref<float(int32_t)> getSteps) const {
+  Quantization result = getQuantization(resultElement);
+  StoredRange stored = getQuantization(input.getType()).getStorageRange();
+  Bytes entries;
+  for (int32_t x = stored.min; x <= stored.max; ++x)
+    entries.push_back(static_cast<char>(result.storeSteps(getSteps(x))));
+  auto type = RankedTensorType::get({256}, resultElement);
+  Value table =
+      ConstantOp::create(b, type, getConstantFromBytes(type, entries));
+  return create<LookupOp>(input, table);
+}

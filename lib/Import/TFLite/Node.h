@@ -48,6 +48,11 @@ struct Node {
   /// values do not rescale them, even where the file's types differ.
   FailureOr<Value> withResultElement(Value value) const;
 
+  /// A table lookup. `getSteps` takes a stored input to the result's distance
+  /// from its zero point, before rounding.
+  FailureOr<Value> createLookup(Value input,
+                                function_ref<float(int32_t)> getSteps) const;
+
   /// The `clamp` clause of a fused activation; null if it limits nothing.
   FailureOr<ArrayAttr> getClamp(Activation activation) const;
 
@@ -74,10 +79,18 @@ FailureOr<Value> importRelu(const Node &node);
 FailureOr<Value> importRelu6(const Node &node);
 FailureOr<Value> importQuantize(const Node &node);
 FailureOr<Value> importDequantize(const Node &node);
+FailureOr<Value> importFakeQuant(const Node &node);
+FailureOr<Value> importComparison(const Node &node, Comparison relation);
+
+// Join.cpp
+FailureOr<Value> importConcatenation(const Node &node);
+FailureOr<Value> importGather(const Node &node);
+FailureOr<Value> importPack(const Node &node);
+/// Gives the first result; the others are its op's.
+FailureOr<Value> importUnpack(const Node &node);
 
 // Movement.cpp
 FailureOr<Value> importExpandDims(const Node &node);
-FailureOr<Value> importPack(const Node &node);
 FailureOr<Value> importPad(const Node &node);
 FailureOr<Value> importReshape(const Node &node);
 FailureOr<Value> importShape(const Node &node);

@@ -7,21 +7,35 @@
 using namespace mlir;
 using namespace mlir::qgraph;
 
+template <Comparison Relation>
+static FailureOr<Value> compare(const tflite::Node &node) {
+  return importComparison(node, Relation);
+}
+
 const tflite::OperatorInfo *tflite::lookupOperator(BuiltinOperator opcode) {
   using enum BuiltinOperator;
   using enum Domain;
   static constexpr OperatorInfo operators[] = {
       {ADD, importAdd, 2, 2, Arithmetic, 2},
       {AVERAGE_POOL_2D, importAveragePool, 1, 1, Arithmetic},
+      {CONCATENATION, importConcatenation, 1, std::nullopt},
       {CONV_2D, importConv2D, 2, 3, Arithmetic, 2},
       {DEPTHWISE_CONV_2D, importDepthwiseConv2D, 2, 3, Arithmetic, 2},
       {DEQUANTIZE, importDequantize, 1, 1, Cast},
+      {EQUAL, compare<Comparison::Eq>, 2, 2},
       {EXPAND_DIMS, importExpandDims, 2, 2},
+      {FAKE_QUANT, importFakeQuant, 1, 1},
       {FULLY_CONNECTED, importFullyConnected, 2, 3, Arithmetic, 2},
+      {GATHER, importGather, 2, 2},
+      {GREATER, compare<Comparison::Gt>, 2, 2},
+      {GREATER_EQUAL, compare<Comparison::Ge>, 2, 2},
+      {LESS, compare<Comparison::Lt>, 2, 2},
+      {LESS_EQUAL, compare<Comparison::Le>, 2, 2},
       {LOGISTIC, importLogistic, 1, 1, Quantized},
       {MAX_POOL_2D, importMaxPool, 1, 1, Arithmetic},
       {MEAN, importMean, 2, 2, Arithmetic},
       {MUL, importMul, 2, 2, Arithmetic, 2},
+      {NOT_EQUAL, compare<Comparison::Ne>, 2, 2},
       {PACK, importPack, 1, std::nullopt},
       {PAD, importPad, 2, 3},
       {PADV2, importPad, 2, 3},
@@ -34,6 +48,7 @@ const tflite::OperatorInfo *tflite::lookupOperator(BuiltinOperator opcode) {
       {SQUEEZE, importSqueeze, 1, 1},
       {STRIDED_SLICE, importStridedSlice, 4, 4},
       {SUB, importSub, 2, 2, Arithmetic, 2},
+      {UNPACK, importUnpack, 1, 1},
   };
   const OperatorInfo *found = llvm::find_if(
       operators, [&](const OperatorInfo &row) { return row.opcode == opcode; });

@@ -134,8 +134,6 @@ std::string Subgraph::findUnsupportedFeature(int32_t index) const {
     return "weights in another file";
   if (tensor.quantization() && tensor.quantization()->details_kind() != 0)
     return "custom or blockwise quantization";
-  if (tensor.type() == TensorType::INT16 && hasScales(tensor))
-    return "quantized INT16 tensors";
   if (tensor.type() == TensorType::FLOAT32 ||
       getIntegerWidth(tensor.type()) != 0)
     return "";
@@ -158,8 +156,9 @@ FailureOr<Type> Subgraph::getElementType(int32_t index, Location loc) const {
   if (tensor.type() == TensorType::FLOAT32)
     return Type(b.getF32Type());
   bool isSigned = tensor.type() != TensorType::UINT8;
-  if (!isQuantized(index))
-    return Type(isSigned ? b.getIntegerType(getIntegerWidth(tensor.type()))
+  unsigned width = getIntegerWidth(tensor.type());
+  if ((width != 8 && width != 16) || !hasScales(tensor))
+    return Type(isSigned ? b.getIntegerType(width)
                          : b.getIntegerType(8, /*isSigned=*/false));
 
   const QuantizationParameters &parameters = *tensor.quantization();
@@ -175,19 +174,21 @@ FailureOr<Type> Subgraph::getElementType(int32_t index, Location loc) const {
   llvm::replace(scales, 0.0, double{std::numeric_limits<float>::denorm_min()});
 
   unsigned flags = isSigned ? quant::QuantizationFlags::Signed : 0;
-  int64_t min = quant::QuantizedType::getDefaultMinimumForInteger(isSigned, 8);
-  int64_t max = quant::QuantizedType::getDefaultMaximumForInteger(isSigned, 8);
+  int64_t min =
+      quant::QuantizedType::getDefaultMinimumForInteger(isSigned, width);
+  int64_t max =
+      quant::QuantizedType::getDefaultMaximumForInteger(isSigned, width);
   int32_t axis =
       sizeOf(tensor.shape()) == 1 ? 0 : parameters.quantized_dimension();
   Type type;
   if (scales.size() == 1)
     type = quant::UniformQuantizedType::getChecked(
-        emitError, flags, b.getI8Type(), b.getF32Type(), scales[0],
+        emitError, flags, b.getIntegerType(width), b.getF32Type(), scales[0],
         zeroPoints[0], min, max);
   else
     type = quant::UniformQuantizedPerAxisType::getChecked(
-        emitError, flags, b.getI8Type(), b.getF32Type(), ArrayRef(scales),
-        ArrayRef(zeroPoints), axis, min, max);
+        emitError, flags, b.getIntegerType(width), b.getF32Type(),
+        ArrayRef(scales), ArrayRef(zeroPoints), axis, min, max);
   if (!type ||
       failed(verifyTensorType(UnrankedTensorType::get(type), emitError)))
     return failure();

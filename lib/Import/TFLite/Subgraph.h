@@ -50,6 +50,7 @@ public:
 
   /// What keeps a tensor out of the dialect; empty if nothing does.
   std::string findUnsupportedFeature(int32_t index) const;
+  /// Whether it holds 8-bit quantized values.
   bool isQuantized(int32_t index) const;
 
   FailureOr<Type> getElementType(int32_t index, Location loc) const;

@@ -14,9 +14,11 @@ assert ops
 print(example_in(introduction))
 for section in ops:
     name = re.match(r"\w+", section)[0]
+    if name == "yield":  # It is part of the example of map.
+        continue
     example = example_in(section)
-    assert f"qgraph.{name} " in example, name
-    operands = re.findall(r"%\w+", example)[1:]
-    types = re.findall(r"tensor<[^>]*>", example)
+    operands = re.findall(r"%\w+", example.split(f"qgraph.{name} ")[1].splitlines()[0])
+    # The function type follows the last " : (", or is a constant's own.
+    types = re.findall(r"tensor<[^>]*>", example.split(": (")[-1])
     arguments = ", ".join(f"{n}: {t}" for n, t in zip(operands, types, strict=False))
     print(f"func.func @{name}({arguments}) {{\n{example}return\n}}")

@@ -1,0 +1,79 @@
+//===- Formula.h - Elementwise formulas that become maps --------*- C++ -*-===//
+//
+// Expansions state their arithmetic as the source format defines it. A formula
+// emits nothing until it is evaluated, and then becomes one `qgraph.map`.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef QUANT_OPT_DIALECT_FORMULA_H
+#define QUANT_OPT_DIALECT_FORMULA_H
+
+#include "quant-opt/Dialect/QGraph.h"
+
+#include <functional>
+#include <memory>
+
+namespace mlir::qgraph {
+
+class Formula {
+public:
+  enum class Kind : uint8_t { Bool, I32, I64, F32, F64, Literal };
+  using Emit = std::function<Value(ImplicitLocOpBuilder &, ValueRange)>;
+
+  /// A tensor's elements. Narrow integers widen to i32.
+  Formula(Value tensor);
+  template <typename T>
+  Formula(TypedValue<T> tensor) : Formula(Value(tensor)) {}
+  /// A number that takes the type of whatever it meets.
+  Formula(double literal);
+  Formula(Kind kind, std::vector<Formula> operands, Emit emit);
+
+  Kind getKind() const;
+  /// Floats truncate and saturate, NaN giving 0; integers wrap.
+  Formula to(Kind kind) const;
+
+  /// A tensor of `element`, into which integers wrap.
+  Value evaluate(ImplicitLocOpBuilder &b, Type element) const;
+  /// A tensor of the formula's own type, so that it is computed only once.
+  Value evaluate(ImplicitLocOpBuilder &b) const;
+
+  struct Node;
+
+private:
+  friend class FormulaEmitter;
+  std::shared_ptr<const Node> node;
+};
+
+// Mixed operands take the later of their kinds. Integer division truncates.
+Formula operator+(const Formula &a, const Formula &b);
+Formula operator-(const Formula &a, const Formula &b);
+Formula operator*(const Formula &a, const Formula &b);
+Formula operator/(const Formula &a, const Formula &b);
+Formula operator>>(const Formula &a, const Formula &b);
+Formula operator&(const Formula &a, const Formula &b);
+Formula operator-(const Formula &a);
+Formula operator<(const Formula &a, const Formula &b);
+Formula operator<=(const Formula &a, const Formula &b);
+Formula equal(const Formula &a, const Formula &b);
+Formula select(const Formula &condition, const Formula &a, const Formula &b);
+
+/// As in C++, these give `a` if either is NaN.
+Formula min(const Formula &a, const Formula &b);
+Formula max(const Formula &a, const Formula &b);
+Formula clamp(const Formula &x, const Formula &low, const Formula &high);
+Formula abs(const Formula &x);
+Formula sqrt(const Formula &x);
+
+// To whole floats, without libm.
+Formula floor(const Formula &x);
+Formula roundAway(const Formula &x);
+Formula roundEven(const Formula &x);
+
+inline Formula f32(const Formula &x) { return x.to(Formula::Kind::F32); }
+inline Formula f64(const Formula &x) { return x.to(Formula::Kind::F64); }
+inline Formula i32(const Formula &x) { return x.to(Formula::Kind::I32); }
+inline Formula i64(const Formula &x) { return x.to(Formula::Kind::I64); }
+
+} // namespace mlir::qgraph
+
+#endif // QUANT_OPT_DIALECT_FORMULA_H

@@ -1,0 +1,68 @@
+//===- GenericOps.td - What front-end ops expand into ------*- tablegen -*-===//
+
+#ifndef QUANT_OPT_DIALECT_GENERICOPS_TD
+#define QUANT_OPT_DIALECT_GENERICOPS_TD
+
+include "quant-opt/Dialect/QGraphBase.td"
+
+def QGraph_PlainTensor : TensorOf<[QGraph_Plain]>;
+
+def QGraph_MapOp : QGraph_Op<"map", [IsolatedFromAbove, SingleBlock]> {
+  let summary = "Scalar arithmetic on each element, with NumPy broadcasting";
+  let description = [{
+    The body takes a signless element of each input. It may hold scalar `arith`
+    ops, dividing integers only by positive constants, and `math.sqrt`.
+
+    ```mlir
+    %y = qgraph.map %x : (tensor<4xui8>) -> tensor<4xf32> {
+    ^element(%e: i8):
+      %real = arith.uitofp %e : i8 to f32
+      qgraph.yield %real : f32
+    }
+    ```
+  }];
+  let arguments = (ins Variadic<QGraph_PlainTensor>:$inputs);
+  let results = (outs QGraph_PlainTensor:$output);
+  let regions = (region SizedRegion<1>:$region);
+  let assemblyFormat = "$inputs" # signature # " $region";
+  let hasRegionVerifier = 1;
+}
+
+def QGraph_YieldOp
+    : QGraph_BaseOp<"yield", [Pure, Terminator, HasParent<"MapOp">]> {
+  let summary = "The element that a `qgraph.map` gives";
+  let arguments = (ins AnyType:$value);
+  let assemblyFormat = "$value attr-dict `:` type($value)";
+}
+
+def QGraph_ReduceOp : QGraph_Op<"reduce", [QGraph_KeepsElementType]> {
+  let summary = "The `min`, `max` or `sum` over some axes";
+  let description = [{
+    Axes are as in `qgraph.mean`. A NaN makes the result NaN.
+
+    ```mlir
+    %y = qgraph.reduce <max> %x, %axes : (tensor<2x3xf32>, tensor<1xi32>) -> tensor<2xf32>
+    ```
+  }];
+  let arguments = (ins QGraph_ReductionAttr:$kind, TensorOf<[F32, I32]>:$input,
+                       QGraph_Indices:$axes, UnitAttr:$keep_dims);
+  let results = (outs TensorOf<[F32, I32]>:$output);
+  let assemblyFormat =
+      "` ` `` $kind $input `,` $axes (`keep_dims` $keep_dims^)?" # signature;
+}
+
+def QGraph_CheckRangeOp
+    : QGraph_BaseOp<"check_range", [QGraph_ShapeRule<"Shapes">]> {
+  let summary = "Fails the run unless every element is true";
+  let description = [{
+    `NAME_run` then returns `NAME_ERROR_RANGE`.
+
+    ```mlir
+    qgraph.check_range %valid : (tensor<3xi1>) -> ()
+    ```
+  }];
+  let arguments = (ins TensorOf<[I1]>:$valid);
+  let assemblyFormat = "$valid" # signature;
+}
+
+#endif // QUANT_OPT_DIALECT_GENERICOPS_TD

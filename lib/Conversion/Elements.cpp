@@ -1,0 +1,114 @@
+//===- Elements.cpp - Bodies of map, compare and reduce -------------------===//
+
+#include "quant-opt/Conversion/Elements.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/IRMapping.h"
+#include "quant-opt/Conversion/Arithmetic.h"
+
+using namespace mlir;
+using namespace mlir::qgraph;
+
+Type qgraph::getMemoryType(Value tensor) {
+  Type scalar = getScalarType(tensor);
+  return scalar.isInteger(1) ? IntegerType::get(scalar.getContext(), 8)
+                             : scalar;
+}
+
+/// If one of `values` is a vector, makes them all so, and returns it.
+static Value matchLanes(ImplicitLocOpBuilder &b,
+                        MutableArrayRef<Value> values) {
+  auto isVector = [](Value value) { return isa<VectorType>(value.getType()); };
+  Value *found = llvm::find_if(values, isVector);
+  if (found == values.end())
+    return {};
+  for (Value &value : values)
+    if (!isVector(value))
+      value = vector::BroadcastOp::create(
+          b, withElement(*found, value.getType()), value);
+  return *found;
+}
+
+static Value inlineBody(ImplicitLocOpBuilder &b, MapOp map,
+                        ValueRange elements) {
+  IRMapping mapping;
+  mapping.map(map.getBody()->getArguments(), elements);
+  for (Operation &op : map.getBody()->without_terminator()) {
+    auto operands = llvm::map_to_vector(
+        op.getOperands(), [&](Value v) { return mapping.lookup(v); });
+    Value lanes = matchLanes(b, operands);
+    Operation *copy = b.clone(op, mapping);
+    copy->setOperands(operands);
+    if (lanes)
+      for (Value result : copy->getResults())
+        result.setType(withElement(lanes, result.getType()));
+  }
+  return mapping.lookup(map.getBody()->getTerminator()->getOperand(0));
+}
+
+static Value compare(ImplicitLocOpBuilder &b, CompareOp op,
+                     MutableArrayRef<Value> values) {
+  using F = arith::CmpFPredicate;
+  using I = arith::CmpIPredicate;
+  // Indexed by `Comparison`.
+  constexpr F onFloats[] = {F::OEQ, F::UNE, F::OLT, F::OLE, F::OGT, F::OGE};
+  constexpr I onSigned[] = {I::eq, I::ne, I::slt, I::sle, I::sgt, I::sge};
+  constexpr I onUnsigned[] = {I::eq, I::ne, I::ult, I::ule, I::ugt, I::uge};
+  if (op.getRescaleAttr()) {
+    for (auto [value, type] : llvm::zip_equal(values, op->getOperandTypes())) {
+      Quantization operand = getQuantization(type);
+      value = centre(b, value, operand);
+      value = arith::ShLIOp::create(b, value, intLike(b, value, 8));
+      value = scale(b, value, splitRatio(operand.scale));
+    }
+  }
+  matchLanes(b, values);
+  auto relation = static_cast<size_t>(op.getRelation());
+  Type element = getElementTypeOrSelf(op.getLhs());
+  if (element.isF32())
+    return arith::CmpFOp::create(b, onFloats[relation], values[0], values[1]);
+  bool isUnsigned = element.isUnsignedInteger() || element.isInteger(1);
+  return arith::CmpIOp::create(
+      b, (isUnsigned ? onUnsigned : onSigned)[relation], values[0], values[1]);
+}
+
+Value qgraph::computeElement(ImplicitLocOpBuilder &b, Operation *op,
+                             ValueRange stored) {
+  SmallVector<Value> elements(stored);
+  for (auto [element, tensor] : llvm::zip_equal(elements, op->getOperands()))
+    if (getScalarType(tensor).isInteger(1))
+      element = arith::CmpIOp::create(b, arith::CmpIPredicate::ne, element,
+                                      intLike(b, element, 0));
+  auto map = dyn_cast<MapOp>(op);
+  Value result = map ? inlineBody(b, map, elements)
+                     : compare(b, cast<CompareOp>(op), elements);
+  if (!getElementTypeOrSelf(result).isInteger(1))
+    return result;
+  return arith::ExtUIOp::create(b, withElement(result, b.getI8Type()), result);
+}
+
+static arith::AtomicRMWKind getKind(ReduceOp op) {
+  using enum arith::AtomicRMWKind;
+  bool isFloat = op.getType().getElementType().isF32();
+  switch (op.getKind()) {
+  case Reduction::Min:
+    return isFloat ? minimumf : mins;
+  case Reduction::Max:
+    return isFloat ? maximumf : maxs;
+  case Reduction::Sum:
+    return isFloat ? addf : addi;
+  }
+  llvm_unreachable("unknown reduction");
+}
+
+TypedAttr qgraph::getNeutralElement(ReduceOp op) {
+  OpBuilder b(op.getContext());
+  return arith::getIdentityValueAttr(getKind(op), op.getType().getElementType(),
+                                     b, op.getLoc());
+}
+
+Value qgraph::combineForReduce(ImplicitLocOpBuilder &b, ReduceOp op,
+                               Value total, Value element) {
+  return arith::getReductionOp(getKind(op), b, b.getLoc(), total, element);
+}

@@ -1,0 +1,50 @@
+//===- Map.cpp - Map, compare, reduce and checks as loops -----------------===//
+
+#include "Generic.h"
+
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+using namespace mlir;
+using namespace mlir::qgraph;
+using namespace mlir::qgraph::loops;
+
+Layer loops::getMapLayer(Operation *op) {
+  auto emit = [op](ImplicitLocOpBuilder &b, const LayerBuffers &buffers) {
+    forEachElement(b, op, buffers, [&](ValueRange stored) {
+      return computeElement(b, op, stored);
+    });
+  };
+  return {.inputs = op->getOperands(), .emit = emit};
+}
+
+Layer loops::getReduceLayer(ReduceOp op) {
+  auto emit = [op](ImplicitLocOpBuilder &b,
+                   const LayerBuffers &buffers) mutable {
+    KeptAxes kept = getKeptAxes(op);
+    Value totals =
+        view(b, buffers.output, kept.dims, getMemoryType(op.getOutput()));
+    fill(b, totals, arith::ConstantOp::create(b, getNeutralElement(op)));
+    generic(b, whole(viewAs(b, buffers.inputs[0], op.getInput())),
+            {totals, kept.counters},
+            [&](ValueRange v) { return combineForReduce(b, op, v[1], v[0]); });
+  };
+  return {.inputs = {op.getInput()}, .emit = emit};
+}
+
+Layer loops::getCheckLayer(CheckRangeOp op) {
+  auto emit = [](ImplicitLocOpBuilder &b, const LayerBuffers &buffers) {
+    Value all = view(b, buffers.scratch, {}, b.getI8Type());
+    fill(b, all, arith::ConstantIntOp::create(b, 1, 8));
+    generic(b, whole(buffers.inputs[0]), whole(all),
+            [&](ValueRange v) -> Value {
+              return arith::MinUIOp::create(b, v[1], v[0]);
+            });
+    Value holds = arith::TruncIOp::create(b, b.getI1Type(),
+                                          memref::LoadOp::create(b, all));
+    buffers.require(b, holds, RunStatus::BadRange);
+  };
+  return {.inputs = {op.getValid()},
+          .scratchBytes = 1,
+          .mayFail = true,
+          .emit = emit};
+}

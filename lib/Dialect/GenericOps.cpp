@@ -1,0 +1,53 @@
+//===- GenericOps.cpp - What front-end ops expand into --------------------===//
+
+#include "OpSupport.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/IR/Matchers.h"
+
+using namespace mlir;
+using namespace mlir::qgraph;
+
+FailureOr<Shape> MapOp::inferShape(Adaptor op, EmitErrorFn emitError) {
+  return inferBroadcast(op.getInputs(), emitError);
+}
+
+/// Whether `op` works on scalars, needs no library and cannot trap.
+static bool isAllowedInMap(Operation &op) {
+  if (!llvm::all_of(op.getResultTypes(), [](Type type) {
+        return type.isF32() || type.isF64() ||
+               (type.isSignlessInteger() && isPlainElement(type));
+      }))
+    return false;
+  APInt divisor;
+  if (isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp>(op))
+    return matchPattern(op.getOperand(1), m_ConstantInt(&divisor)) &&
+           divisor.isStrictlyPositive();
+  return isa<math::SqrtOp>(op) ||
+         (isa_and_present<arith::ArithDialect>(op.getDialect()) &&
+          !isa<arith::RemFOp, arith::CeilDivSIOp, arith::CeilDivUIOp,
+               arith::FloorDivSIOp>(op));
+}
+
+LogicalResult MapOp::verifyRegions() {
+  auto elements = llvm::map_to_vector(getInputs(), getScalarType);
+  if (getInputs().empty() || getBody()->getArgumentTypes() != elements)
+    return emitOpError("body must take a signless element of each input");
+  auto yield = dyn_cast<YieldOp>(getBody()->back());
+  if (!yield || yield.getValue().getType() != getScalarType(getOutput()))
+    return emitOpError("body must yield a ") << getScalarType(getOutput());
+  for (Operation &op : getBody()->without_terminator())
+    if (!isAllowedInMap(op))
+      return op.emitOpError("is not allowed in a qgraph.map");
+  return success();
+}
+
+FailureOr<Shape> ReduceOp::inferShape(Adaptor op, EmitErrorFn emitError) {
+  return inferReduction(op.getInput(), op.getAxes(), op.getKeepDims(),
+                        emitError);
+}
+
+FailureOr<Shapes> CheckRangeOp::inferShape(Adaptor, EmitErrorFn) {
+  return Shapes();
+}

@@ -1,0 +1,263 @@
+//===- Importer.cpp - Read frozen TensorFlow graphs -----------------------===//
+
+#include "Graph.h"
+#include "Node.h"
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "quant-opt/Import/GraphDef.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+#include <google/protobuf/io/tokenizer.h>
+#include <google/protobuf/text_format.h>
+
+using namespace mlir;
+using namespace mlir::qgraph;
+using namespace mlir::qgraph::graphdef;
+
+static const Operator *lookupOperator(StringRef name) {
+  for (ArrayRef<Operator> family :
+       {getArrayOperators(), getFloatOperators(), getMovementOperators(),
+        getQuantizedOperators()})
+    for (const Operator &row : family)
+      if (llvm::is_contained(llvm::split(row.names, ' '), name))
+        return &row;
+  return nullptr;
+}
+
+namespace {
+class Importer {
+public:
+  Importer(const GraphDef &file, const Graph &graph, ModuleOp module)
+      : file(file), graph(graph), b(module.getLoc(), module.getBodyRegion()) {}
+
+  LogicalResult run();
+
+private:
+  LogicalResult reportUnsupportedNodes();
+  LogicalResult importInput(func::FuncOp main, const Edge &edge);
+  LogicalResult importNode(const NodeDef &def, ArrayRef<Edge> inputs);
+  FailureOr<Value> getValue(const Edge &edge);
+  DictionaryAttr getNames(const Edge &edge);
+
+  const GraphDef &file;
+  const Graph &graph;
+  ImplicitLocOpBuilder b;
+  DenseMap<std::pair<const NodeDef *, int>, Value> values;
+};
+} // namespace
+
+LogicalResult Importer::reportUnsupportedNodes() {
+  llvm::MapVector<StringRef, SmallVector<const NodeDef *>> uses;
+  for (const NodeDef *node : llvm::make_first_range(graph.nodes)) {
+    if (llvm::is_contained(
+            {"Variable", "VariableV2", "VarHandleOp", "ReadVariableOp"},
+            node->op()))
+      return emitError(
+          locate(*node, b.getContext()),
+          "the graph has a variable that was not frozen; freeze it with "
+          "convert_variables_to_constants");
+    if (!lookupOperator(node->op()))
+      uses[node->op()].push_back(node);
+  }
+  for (auto &[op, nodes] : uses) {
+    InFlightDiagnostic error =
+        emitError(locate(*nodes.front(), b.getContext()));
+    error << "unsupported op " << op;
+    if (nodes.size() > 1)
+      error << " (the first of " << nodes.size() << " such nodes)";
+  }
+  return success(uses.empty());
+}
+
+DictionaryAttr Importer::getNames(const Edge &edge) {
+  NamedAttrList names;
+  names.set(QGraphDialect::nameAttrName, b.getStringAttr(edge.getName()));
+  if (edge.result == 0)
+    names.set(QGraphDialect::aliasAttrName,
+              b.getStringAttr(edge.getName() + ":0"));
+  return names.getDictionary(b.getContext());
+}
+
+/// The type of a result of a node that is not imported, by the conventions in
+/// which ops name their type attributes.
+static FailureOr<Type> guessResultType(const Node &node, int result) {
+  StringRef op = node.def.op();
+  bool hasRange = op.starts_with("Quantize") && !op.contains("AndDequantize");
+  if (op == "Dequantize" || op == "RequantizationRange" ||
+      op.starts_with("FakeQuant") || op == "ResizeBilinear" ||
+      op == "ResizeBicubic" || op == "ResizeArea" ||
+      ((hasRange || op == "Requantize") && result > 0))
+    return Type(node.b.getF32Type());
+  if (op == "StringSplit" || op == "SparseReorder")
+    return result != 1 ? Type(node.b.getI64Type())
+                       : node.getType("T", DT_STRING);
+  if (op.contains("Equal") || op == "Less" || op == "Greater")
+    return Type(node.b.getI1Type());
+  for (StringRef name : {"dtype", "out_type", "output_type", "Toutput", "DstT"})
+    if (node.find(name))
+      return node.getType(name);
+  if (op.starts_with("Decode") || op.starts_with("QuantizedRelu"))
+    return node.getType("dtype", DT_QUINT8);
+  if (op == "Shape" || (hasRange && !node.find("T")))
+    return Type(node.b.getI32Type());
+  return node.getType(node.find("Tparams") ? "Tparams" : "T");
+}
+
+LogicalResult Importer::importInput(func::FuncOp main, const Edge &edge) {
+  constexpr int lastProducerWithoutScalars = 21;
+  b.setLoc(locate(*edge.node, b.getContext()));
+  Node node{b, *edge.node};
+  FailureOr<Type> element = guessResultType(node, edge.result);
+  if (failed(element))
+    return failure();
+  Shape shape = StringRef(edge.node->op()).starts_with("Placeholder")
+                    ? node.getShape("shape")
+                    : Shape();
+  if (edge.node->op() == "Placeholder" && shape.hasRank() &&
+      shape.getDims().empty() &&
+      file.versions().producer() <= lastProducerWithoutScalars)
+    shape = Shape();
+  if (const AttrValue *recorded = node.find("_output_shapes");
+      !shape.hasRank() && recorded &&
+      edge.result < recorded->list().shape_size())
+    shape = convertShape(recorded->list().shape(edge.result));
+
+  TensorType type = UnrankedTensorType::get(*element);
+  if (shape.hasRank())
+    type = type.clone(shape.getDims());
+  unsigned position = main.getNumArguments();
+  if (failed(verifyTensorType(type, [&] { return node.emitError(); })) ||
+      failed(main.insertArgument(position, type, getNames(edge), b.getLoc())))
+    return failure();
+  values[edge.getKey()] = main.getArgument(position);
+  return success();
+}
+
+FailureOr<Value> Importer::getValue(const Edge &edge) {
+  if (Value value = values.lookup(edge.getKey()))
+    return value;
+  return b.emitError() << "the " << edge.node->op() << " node '"
+                       << edge.node->name() << "' has no result "
+                       << edge.result;
+}
+
+LogicalResult Importer::importNode(const NodeDef &def, ArrayRef<Edge> inputs) {
+  b.setLoc(locate(def, b.getContext()));
+  Node node{b, def};
+  const Operator &row = *lookupOperator(def.op());
+  if (inputs.size() < row.fewestInputs || inputs.size() > row.mostInputs)
+    return node.emitError()
+           << "expected "
+           << (row.fewestInputs == row.mostInputs ? "" : "at least ")
+           << row.fewestInputs << " inputs, found " << inputs.size();
+  for (const Edge &edge : inputs) {
+    FailureOr<Value> value = getValue(edge);
+    if (failed(value))
+      return failure();
+    node.inputs.push_back(*value);
+  }
+  Results results = row.translate(node);
+  if (failed(results))
+    return failure();
+  // A result that the cut feeds keeps the fed value.
+  for (auto [i, result] : llvm::enumerate(*results))
+    values.try_emplace({&def, i}, result);
+  return success();
+}
+
+LogicalResult Importer::run() {
+  if (failed(reportUnsupportedNodes()))
+    return failure();
+  auto main = func::FuncOp::create(b, "main", b.getFunctionType({}, {}));
+  b.setInsertionPointToStart(main.addEntryBlock());
+  for (const Edge &edge : graph.inputs)
+    if (failed(importInput(main, edge)))
+      return failure();
+  for (const auto &[def, inputs] : graph.nodes)
+    if (failed(importNode(*def, inputs)))
+      return failure();
+
+  b.setLoc(main.getLoc());
+  SmallVector<Value> results;
+  SmallVector<DictionaryAttr> names;
+  for (const Edge &output : graph.outputs) {
+    // A node that nothing reads gives all its results, if it has any.
+    bool takesAll = output.result == Edge::control;
+    if (!takesAll && failed(getValue(output)))
+      return failure();
+    for (Edge edge{output.node, std::max(output.result, 0)};
+         values.contains(edge.getKey()) &&
+         (takesAll || edge.result == output.result);
+         ++edge.result) {
+      results.push_back(values[edge.getKey()]);
+      names.push_back(getNames(edge));
+    }
+  }
+  func::ReturnOp::create(b, results);
+  main.setType(b.getFunctionType(main.getArgumentTypes(),
+                                 ValueRange(results).getTypes()));
+  main.setAllResultAttrs(names);
+  return success();
+}
+
+namespace {
+struct FirstError : google::protobuf::io::ErrorCollector {
+  void AddError(int line, int column, const std::string &message) override {
+    if (text.empty())
+      text = llvm::formatv("line {0}, column {1}: {2}", line + 1, column + 1,
+                           message);
+  }
+  std::string text;
+};
+} // namespace
+
+/// A SavedModel opens with its schema version, where a GraphDef has a node.
+static bool isSavedModel(StringRef bytes, bool isText) {
+  return isText ? bytes.ltrim().starts_with("saved_model_schema_version")
+                : bytes.starts_with("\x08\x01\x12");
+}
+
+static LogicalResult parse(StringRef bytes, bool isText, GraphDef &file,
+                           Location loc) {
+  if (isSavedModel(bytes, isText))
+    return emitError(
+        loc, "expected a frozen GraphDef, found a SavedModel; freeze it with "
+             "convert_variables_to_constants_v2 and save its graph_def");
+  if (isText) {
+    constexpr int maxNesting = 100;
+    FirstError errors;
+    google::protobuf::TextFormat::Parser parser;
+    parser.RecordErrorsTo(&errors);
+    parser.AllowUnknownField(true);
+    parser.SetRecursionLimit(maxNesting);
+    if (!parser.ParseFromString(bytes.str(), &file))
+      return emitError(loc, "expected a text GraphDef; ") << errors.text;
+  } else if (!llvm::isInt<32>(bytes.size()) ||
+             !file.ParseFromArray(bytes.data(),
+                                  static_cast<int>(bytes.size()))) {
+    return emitError(loc, "expected a whole binary GraphDef; the file is cut "
+                          "off, damaged or of another kind");
+  }
+  if (file.node().empty())
+    return emitError(loc, "expected a GraphDef with nodes, found none");
+  return success();
+}
+
+OwningOpRef<ModuleOp> qgraph::importGraphDef(StringRef bytes, bool isText,
+                                             const Cut &cut,
+                                             MLIRContext *context) {
+  context->loadDialect<QGraphDialect, func::FuncDialect>();
+  Location loc = UnknownLoc::get(context);
+  GraphDef file;
+  if (failed(parse(bytes, isText, file, loc)))
+    return {};
+  FailureOr<Graph> graph = Graph::select(file, cut, context);
+  if (failed(graph))
+    return {};
+  OwningOpRef<ModuleOp> module = ModuleOp::create(loc);
+  if (failed(Importer(file, *graph, *module).run()))
+    return {};
+  return module;
+}

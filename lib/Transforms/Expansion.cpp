@@ -1,0 +1,84 @@
+//===- Expansion.cpp - What the expanding passes share --------------------===//
+
+#include "Expansion.h"
+
+using namespace mlir;
+using namespace mlir::qgraph;
+
+ArrayRef<int64_t> qgraph::getDims(Value tensor) {
+  return cast<ShapedType>(tensor.getType()).getShape();
+}
+
+Value qgraph::reshape(ImplicitLocOpBuilder &b, Value tensor,
+                      ArrayRef<int64_t> dims) {
+  if (getDims(tensor) == dims)
+    return tensor;
+  return build<ReshapeOp>(b, getElementTypeOrSelf(tensor), tensor,
+                          createIndexVector(b, b.getLoc(), dims));
+}
+
+Value qgraph::alongAxis(ImplicitLocOpBuilder &b, Value bound, Value tensor,
+                        std::optional<int64_t> axis) {
+  if (!axis)
+    return bound;
+  Dims dims(getDims(tensor).size() - *axis, 1);
+  dims.front() = getDims(tensor)[*axis];
+  return reshape(b, bound, dims);
+}
+
+Value qgraph::reduceAllBut(ImplicitLocOpBuilder &b, Reduction kind,
+                           Value tensor, std::optional<int64_t> kept) {
+  Dims axes;
+  for (int64_t axis = 0; axis < std::ssize(getDims(tensor)); ++axis)
+    if (axis != kept)
+      axes.push_back(axis);
+  return build<ReduceOp>(b, getElementTypeOrSelf(tensor), kind, tensor,
+                         createIndexVector(b, b.getLoc(), axes));
+}
+
+Formula qgraph::getScaleToReach(double code, const Formula &bound) {
+  return select(0.0 < code * bound, code / bound,
+                std::numeric_limits<float>::max());
+}
+
+void qgraph::requireRange(ImplicitLocOpBuilder &b, const Formula &valid) {
+  CheckRangeOp::create(b, valid.evaluate(b));
+}
+
+static bool isStatic(Type type) {
+  auto shaped = dyn_cast<ShapedType>(type);
+  return shaped && shaped.hasStaticShape();
+}
+
+void qgraph::expandOps(
+    func::FuncOp function,
+    function_ref<Values(ImplicitLocOpBuilder &, Operation *)> expand) {
+  function.walk([&](Operation *op) {
+    if (!op->hasTrait<IsFrontEndOp>() ||
+        !llvm::all_of(op->getOperandTypes(), isStatic) ||
+        !llvm::all_of(op->getResultTypes(), isStatic))
+      return;
+    ImplicitLocOpBuilder b(op->getLoc(), op);
+    Values results = expand(b, op);
+    if (results.empty())
+      return;
+    op->replaceAllUsesWith(results);
+    op->erase();
+  });
+}
+
+LogicalResult qgraph::refineAndFold(InferShapedTypeOpInterface op,
+                                    OperationFolder &folder) {
+  if (failed(refineResultTypes(op)))
+    return failure();
+  if (op->getNumResults() == 1 &&
+      isa<IntegerType>(getElementTypeOrSelf(op->getResult(0))))
+    (void)folder.tryToFold(op);
+  return success();
+}
+
+void qgraph::updateSignature(func::FuncOp function) {
+  function.setType(
+      FunctionType::get(function.getContext(), function.getArgumentTypes(),
+                        function.front().getTerminator()->getOperandTypes()));
+}
