@@ -27,6 +27,7 @@ SIDE = 64
 CHANNELS = [3, 32, 64, 128, 128]
 CLASSES = 100
 ROUNDS = 15
+CALLS = 10
 ops = tf.raw_ops
 random = np.random.default_rng(1)
 
@@ -134,8 +135,9 @@ def main() -> None:
         for name, run in runners.items():
             run()
             start = time.perf_counter()
-            run()
-            times[name].append(time.perf_counter() - start)
+            for _ in range(CALLS):
+                run()
+            times[name].append((time.perf_counter() - start) / CALLS)
     slow, fast = (statistics.median(values) * 1e3 for values in times.values())
     print(f"tensorflow {slow:.2f} ms, quant-opt {fast:.2f} ms, ratio {slow / fast:.1f}")
 

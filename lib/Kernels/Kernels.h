@@ -36,8 +36,8 @@ std::optional<Layer> getPadLayer(PadOp op, const Target &target);
 /// Makes a `Layer::emit` of a function that takes a `KernelBuilder`.
 template <typename Fn>
 auto emitWith(const Target &target, Fn emit) {
-  return [&target, emit](ImplicitLocOpBuilder &outer,
-                         const LayerBuffers &buffers) mutable {
+  return [&target, emit = std::move(emit)](
+             ImplicitLocOpBuilder &outer, const LayerBuffers &buffers) mutable {
     KernelBuilder b(outer, target);
     emit(b, buffers);
   };

@@ -100,8 +100,15 @@ static Values requantize(ImplicitLocOpBuilder &b, Value codes,
       (unlessEmpty((low + high) / 2.0 * f32(255.0 / f64(width)) * one) -
        unlessEmpty(roundAway(one * (f64(wanted[0]) * 255.0) / width)) + one / 2)
           .evaluate(b);
-  Formula scaled = (((i64(codes) * factor) >> 32.0) + offset) >> 16.0;
-  return {clamp(scaled, 0.0, 255.0).evaluate(b, b.getIntegerType(8, false)),
+  // clamp(scaled + offset, 0, top), with the limits moved before the addition
+  // so that each element needs only 32 bits.
+  constexpr double top = 256 * one - 1;
+  Formula least = clamp(-offset, -0x1p31, 0x1p31 - 1);
+  Formula greatest = clamp(top - offset, -0x1p31, 0x1p31 - 1);
+  Formula shift = i32(clamp(least + offset, 0.0, top) - least);
+  Formula scaled =
+      clamp(i32((i64(codes) * factor) >> 32.0), i32(least), i32(greatest));
+  return {((scaled + shift) >> 16.0).evaluate(b, b.getIntegerType(8, false)),
           wanted[0], wanted[1]};
 }
 

@@ -13,6 +13,21 @@
 !x = tensor<1x2x2x1xui8>
 !sums = tensor<1x2x2x1xi32>
 
+// Sums from -2 to 2 into [-1, 1], and into ranges so far off that the offset
+// passes 32 bits.
+// DEFINE: %{narrow} = quant-run %s --entry=narrow --input=4xi32=-2147483648,-536870912,536870912,2147483647
+// RUN: %{narrow} --input=f32=-2 --input=f32=2 | FileCheck %s --check-prefix=NARROW -DCODES=0,64,191,255
+// RUN: %{narrow} --input=f32=9000 --input=f32=9004 | FileCheck %s --check-prefix=NARROW -DCODES=255,255,255,255
+// RUN: %{narrow} --input=f32=-9004 --input=f32=-9000 | FileCheck %s --check-prefix=NARROW -DCODES=0,0,0,0
+// NARROW: 4xui8=[[CODES]]
+func.func @narrow(%x: tensor<4xi32>, %min: !s, %max: !s) -> tensor<4xui8> {
+  %low = qgraph.constant dense<-1.0> : !s
+  %high = qgraph.constant dense<1.0> : !s
+  %y:3 = qgraph.range_requantize %x, %min, %max, %low, %high
+      : (tensor<4xi32>, !s, !s, !s, !s) -> (tensor<4xui8>, !s, !s)
+  return %y#0 : tensor<4xui8>
+}
+
 func.func @main(%x: !x, %min: !s, %max: !s) -> (!sums, tensor<2x2xi32>, tensor<1x1x1x1xui8>, tensor<1x2x2x1xf32>, tensor<4xi8>, !s) {
   // The weights are 1, 2, 3 and -1.
   %w = qgraph.constant dense<[[[[101]], [[102]]], [[[103]], [[99]]]]> : tensor<2x2x1x1xui8>

@@ -92,6 +92,26 @@ TEST_P(Elementwise, Requantize) {
   }
 }
 
+TEST_P(Elementwise, Compare) {
+  auto key = [](const Tensor &x, const Shape &at) {
+    return reference::rescale(256 * (x.at(at) - x.type.zeroPoint),
+                              x.type.scale);
+  };
+  for (int64_t size : around(getLanes())) {
+    Tensor a = randomOperand({5, size});
+    Tensor b = randomOperand({size % 2 == 0 ? 1 : 5, size % 3 == 0 ? 1 : size});
+    Graph graph;
+    graph.resultElement = "i1";
+    std::string lhs = graph.addInput(a);
+    std::string op = fmt::format("compare <le> {}, {} rescale <two_step, f64>",
+                                 lhs, graph.addInput(b));
+    expectResult(graph, op,
+                 reference::generate(a.shape, {}, [&](const Shape &at) {
+                   return key(a, at) <= key(b, at) ? 1 : 0;
+                 }));
+  }
+}
+
 TEST_P(Elementwise, Lookup) {
   for (int64_t size : {int64_t{1}, 4 * getLanes() - 1, int64_t{256},
                        int64_t{300}, int64_t{521}}) {

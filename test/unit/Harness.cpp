@@ -101,7 +101,9 @@ std::string Graph::finish(const std::string &op, const Tensor &result) const {
   return fmt::format("func.func @main({0}) -> {1} {{\n{2}"
                      "%y = qgraph.{3} : ({4}) -> {1}\nreturn %y : {1}\n}}\n",
                      fmt::join(arguments, ", "),
-                     formatTensor(result.shape, formatElement(result.type)),
+                     formatTensor(result.shape, resultElement.empty()
+                                                    ? formatElement(result.type)
+                                                    : resultElement),
                      constants, op, fmt::join(operandTypes, ", "));
 }
 

@@ -46,6 +46,9 @@ public:
   std::string finish(const std::string &op, const Tensor &result) const;
   const std::vector<Tensor> &getInputs() const { return inputs; }
 
+  /// If set, the result's element type, in place of its quantized one.
+  std::string resultElement;
+
 private:
   std::string addOperand(const std::string &type);
 

@@ -13,7 +13,7 @@ using namespace quantopt;
 
 std::optional<ElementType>
 quantopt::findElementType(function_ref<bool(ElementType)> matches) {
-  for (int i = 0; i <= to_underlying(ElementType::F32); ++i)
+  for (uint8_t i = 0; i <= to_underlying(ElementType::F32); ++i)
     if (auto type = static_cast<ElementType>(i); matches(type))
       return type;
   return std::nullopt;

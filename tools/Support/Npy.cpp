@@ -71,7 +71,7 @@ Expected<Array> quantopt::parseNpy(StringRef file) {
   if (!file.consume_front(magic))
     return createStringError("expected a .npy file, as numpy.save writes");
   StringRef header = consumeHeader(file).value_or("");
-  auto descr = findEntry(header, "descr", "['\"]([<>|=][^'\"]*)['\"]");
+  auto descr = findEntry(header, "descr", R"(['"]([<>|=][^'"]*)['"])");
   auto order = findEntry(header, "fortran_order", "(True|False)");
   auto shape = findEntry(header, "shape", "\\(([0-9L, ]*)\\)");
   if (!descr || !order || !shape)

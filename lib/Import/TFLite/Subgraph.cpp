@@ -235,5 +235,5 @@ FailureOr<DenseElementsAttr> Subgraph::getData(int32_t index,
     return emitTensorError(index, loc)
            << "shape " << formatDims(type->getShape()) << " needs " << needed
            << " bytes, its buffer has " << data.size();
-  return getConstantFromBytes(*type, ArrayRef(data.data(), needed));
+  return getConstantFromBytes(*type, ArrayRef(data.begin(), needed));
 }
