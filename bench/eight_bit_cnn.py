@@ -5,29 +5,21 @@ Usage: eight_bit_cnn.py [BIN_DIR]. Needs tensorflow-cpu 2.19. The graph has seed
 weights, and the form that TensorFlow's own eight-bit rewriter gave to frozen networks.
 """
 
-import ctypes
-import statistics
-import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable
 from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
 import tensorflow as tf
-from numpy.typing import NDArray
+from side_by_side import Compiled, time_in_turns
 
-Floats: TypeAlias = NDArray[np.float32]
 # Codes, and the least and greatest value of their range.
 Coded: TypeAlias = tuple[tf.Tensor, tf.Tensor, tf.Tensor]
 
 SIDE = 64
 CHANNELS = [3, 32, 64, 128, 128]
 CLASSES = 100
-ROUNDS = 15
-CALLS = 10
 ops = tf.raw_ops
 random = np.random.default_rng(1)
 
@@ -95,26 +87,6 @@ def build() -> int:
     return products + depth * CLASSES
 
 
-def compile_graph(graph: bytes, image: Floats, bin_dir: Path) -> Callable[[], Floats]:
-    with tempfile.TemporaryDirectory() as folder:
-        model, library = Path(folder, "net.pb"), Path(folder, "net.so")
-        model.write_bytes(graph)
-        subprocess.run([bin_dir / "quant-compile", model, "--to=logits", "-o", library], check=True)
-        net = ctypes.CDLL(str(library))
-    net.net_workspace_size.restype = ctypes.c_size_t
-    memory = np.empty(net.net_workspace_size() + 64, np.uint8)
-    logits = np.empty((1, CLASSES), np.float32)
-    inputs, outputs = ((ctypes.c_void_p * 1)(a.ctypes.data) for a in (image, logits))
-
-    def run() -> Floats:
-        workspace = ctypes.c_void_p(-(-memory.ctypes.data // 64) * 64)
-        if net.net_run(inputs, outputs, workspace):
-            sys.exit("net_run failed")
-        return logits
-
-    return run
-
-
 def main() -> None:
     bin_dir = Path(sys.argv[1] if len(sys.argv) > 1 else "build/bin")
     image = random.uniform(-1, 1, (1, SIDE, SIDE, CHANNELS[0])).astype(np.float32)
@@ -122,24 +94,17 @@ def main() -> None:
         products = build()
     threads = {"intra_op_parallelism_threads": 1, "inter_op_parallelism_threads": 1}
     session = tf.compat.v1.Session(graph=graph, config=tf.compat.v1.ConfigProto(**threads))
-    runners: dict[str, Callable[[], Floats]] = {
-        "tensorflow": lambda: session.run("logits:0", {"image:0": image}),
-        "quant-opt": compile_graph(graph.as_graph_def().SerializeToString(), image, bin_dir),
-    }
+    with tempfile.TemporaryDirectory() as folder:
+        model = Path(folder, "net.pb")
+        model.write_bytes(graph.as_graph_def().SerializeToString())
+        compiled = Compiled(bin_dir, model, (1, CLASSES), ["--to=logits"])
 
-    theirs, ours = (run() for run in runners.values())
-    steps = np.abs(ours - theirs).max() / (np.ptp(theirs) / 255)
+    theirs = session.run("logits:0", {"image:0": image})
+    steps = np.abs(compiled(image) - theirs).max() / (np.ptp(theirs) / 255)
     print(f"{products / 1e6:.0f} million multiply-adds; largest difference {steps:.4f} steps")
-    times: dict[str, list[float]] = {name: [] for name in runners}
-    for _ in range(ROUNDS):
-        for name, run in runners.items():
-            run()
-            start = time.perf_counter()
-            for _ in range(CALLS):
-                run()
-            times[name].append((time.perf_counter() - start) / CALLS)
-    slow, fast = (statistics.median(values) * 1e3 for values in times.values())
-    print(f"tensorflow {slow:.2f} ms, quant-opt {fast:.2f} ms, ratio {slow / fast:.1f}")
+    print(
+        time_in_turns(lambda: session.run("logits:0", {"image:0": image}), lambda: compiled(image))
+    )
 
 
 if __name__ == "__main__":

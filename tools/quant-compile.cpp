@@ -41,7 +41,7 @@ int main(int argc, char **argv) {
   else if (output != "-")
     options.name = makeIdentifier(sys::path::stem(output));
 
-  Model model = modelFlags.load();
+  Model model = modelFlags.load(inputFlags.getAll());
   inputFlags.apply(model, options);
   if (emit.getNumOccurrences() != 0) {
     writeFiles(OutputFile{output, orFail(model.print(emit, options))});

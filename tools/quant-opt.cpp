@@ -2,6 +2,7 @@
 
 #include "Support/CommandLine.h"
 #include "Support/Output.h"
+#include "mlir/Pass/PassManager.h"
 #include "mlir/Support/Timing.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 #include "quant-opt/Compiler/Pipelines.h"
@@ -21,16 +22,24 @@ int main(int argc, char **argv) {
                                  cl::init("-"));
   cl::opt<std::string> outputPath("o", cl::desc("The output file"),
                                   cl::value_desc("file"), cl::init("-"));
+  ExplainFlag explain;
   parseCommandLine(argc, argv, "Runs passes on qgraph MLIR\n");
 
   auto input = MemoryBuffer::getFileOrSTDIN(inputPath);
   if (!input)
     fail(inputPath + ": cannot read: " + input.getError().message());
+  const auto given = mlir::MlirOptMainConfig::createFromCLOptions();
+  mlir::MlirOptMainConfig config = given;
+  config.setPassPipelineSetupFn([&](mlir::PassManager &pm) {
+    if (explain.isSet)
+      mlir::qgraph::explainFolds(*pm.getContext(), inputPath,
+                                 ExplainFlag::print);
+    return given.setupPassPipeline(pm);
+  });
+
   OutputFile output{outputPath};
   raw_string_ostream os(output.contents);
-  if (mlir::failed(
-          mlir::MlirOptMain(os, std::move(*input), registry,
-                            mlir::MlirOptMainConfig::createFromCLOptions())))
+  if (mlir::failed(mlir::MlirOptMain(os, std::move(*input), registry, config)))
     return 1;
   writeFiles(output);
 }

@@ -145,7 +145,7 @@ int main(int argc, char **argv) {
       cl::cat(getCategory()));
   parseCommandLine(argc, argv, "Compiles a quantized model and runs it\n");
 
-  Model model = modelFlags.load();
+  Model model = modelFlags.load(inputFlags);
   std::vector<size_t> toBind = orFail(model.findInputsToBind());
   bool randomInputs = benchmark && inputFlags.empty();
   std::vector<Array> inputs;

@@ -20,7 +20,7 @@ int main(int argc, char **argv) {
                               cl::cat(getCategory()));
   parseCommandLine(argc, argv, "Imports a model as qgraph MLIR\n");
 
-  Model model = modelFlags.load();
+  Model model = modelFlags.load(inputFlags.getAll());
   CompileOptions options;
   inputFlags.apply(model, options);
   writeFiles(OutputFile{output, orFail(model.print(Stage::Imported, options))});

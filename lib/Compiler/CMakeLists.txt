@@ -4,6 +4,7 @@ add_quant_opt_library(Compiler
   Compile.cpp
   Diagnostics.cpp
   Executable.cpp
+  FoldReport.cpp
   Header.cpp
   Link.cpp
   Load.cpp

@@ -2,6 +2,7 @@
 
 #include "Internal.h"
 
+#include "mlir/IR/Remarks.h"
 #include "quant-opt/Compiler/Pipelines.h"
 #include "quant-opt/Conversion/Layers.h"
 #include "quant-opt/Kernels/Machine.h"
@@ -22,7 +23,7 @@ public:
         errors(&model.context, model.fileName), module(model.module->clone()) {}
 
   LogicalResult applyShapes();
-  LogicalResult optimize();
+  LogicalResult optimize(OpenShape open = OpenShape::TakesDefaultOrFails);
   LogicalResult lower();
   LogicalResult translate();
 
@@ -32,7 +33,7 @@ public:
 
 private:
   LogicalResult runPasses(function_ref<void(OpPassManager &)> build);
-  LogicalResult fixInputs(bool fixAll);
+  LogicalResult fixInputs(OpenShape open);
   std::string printModule(bool withLocations);
 
   Model::Impl &model;
@@ -66,29 +67,38 @@ std::string Compilation::printModule(bool withLocations) {
   return text;
 }
 
-LogicalResult Compilation::fixInputs(bool fixAll) {
+LogicalResult Compilation::fixInputs(OpenShape open) {
   std::vector<TensorInfo> inputs = model.inputs;
   if (failed(bindInputs(getEntry(*module), inputs, options.bindings)))
     return failure();
-  return setInputShapes(getEntry(*module), inputs, options.shapes, fixAll);
+  return setInputShapes(getEntry(*module), inputs, options, open);
 }
 
 LogicalResult Compilation::applyShapes() {
-  if (options.shapes.empty() && options.bindings.empty())
+  if (options.shapes.empty() && options.dimensions.empty() &&
+      options.bindings.empty())
     return success();
-  if (failed(fixInputs(/*fixAll=*/false)))
+  if (failed(fixInputs(OpenShape::Stays)))
     return failure();
   return runPasses(
       [](OpPassManager &pm) { pm.addPass(qgraph::createInferShapesPass()); });
 }
 
-LogicalResult Compilation::optimize() {
+LogicalResult Compilation::optimize(OpenShape open) {
   if (failed(verifyNoInputPipeline(getEntry(*module))) ||
-      failed(fixInputs(/*fixAll=*/true)) ||
-      failed(runPasses([&](OpPassManager &pm) {
-        qgraph::buildOptimizeGraphPipeline(pm, options);
-      })))
+      failed(fixInputs(open)))
     return failure();
+  if (options.explainFold)
+    qgraph::explainFolds(model.context, model.fileName, options.explainFold);
+  LogicalResult optimized = runPasses([&](OpPassManager &pm) {
+    qgraph::buildOptimizeGraphPipeline(pm, options);
+  });
+  model.context.setRemarkEngine(nullptr);
+  if (failed(optimized))
+    return failure();
+  if (std::string text = describeFloatLayers(*module, options);
+      options.note && !text.empty())
+    options.note(escapeControls(model.fileName + ": " + text));
   return describeSignature(getEntry(*module), result.inputs, result.outputs);
 }
 
@@ -137,7 +147,9 @@ FailureOr<std::string> Compilation::print(Stage stage) {
       return failure();
     return printModule(/*withLocations=*/true);
   }
-  if (failed(optimize()))
+  // Only code needs static shapes.
+  if (failed(stage <= Stage::Graph ? optimize(OpenShape::TakesDefault)
+                                   : optimize()))
     return failure();
   if (stage == Stage::Info)
     return llvm::join(formatSignature(result.inputs, result.outputs), "\n") +

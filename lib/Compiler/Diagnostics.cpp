@@ -22,21 +22,22 @@ std::string quantopt::escapeControls(StringRef text) {
   return escaped;
 }
 
-/// "model.tflite: node 'conv1': ..." or "model.mlir:3:8: ...".
-static std::string format(const Diagnostic &diagnostic, StringRef fileName) {
+std::string quantopt::formatMessage(Location loc, StringRef fileName,
+                                    StringRef message) {
   std::string place = fileName.str();
-  Location loc = diagnostic.getLocation();
+
   if (auto text = loc->findInstanceOf<FileLineColLoc>(); text && text.getLine())
     place = fmt::format("{}:{}:{}", text.getFilename().str(), text.getLine(),
                         text.getColumn());
   if (auto node = loc->findInstanceOf<NameLoc>())
     place += ": node '" + node.getName().str() + "'";
-  return escapeControls(place + ": " + diagnostic.str());
+  return escapeControls(place + ": " + message.str());
 }
 
 ErrorCollector::ErrorCollector(MLIRContext *context, StringRef fileName)
     : handler(context, [this, fileName](Diagnostic &diagnostic) {
         if (diagnostic.getSeverity() == DiagnosticSeverity::Error)
-          error.messages.push_back(format(diagnostic, fileName));
+          error.messages.push_back(formatMessage(diagnostic.getLocation(),
+                                                 fileName, diagnostic.str()));
         return success();
       }) {}

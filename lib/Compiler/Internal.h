@@ -39,6 +39,10 @@ Error makeError(const llvm::Twine &message);
 /// `text` on one line, with control characters written as escapes.
 std::string escapeControls(llvm::StringRef text);
 
+/// "model.tflite: node 'conv1': ..." or "model.mlir:3:8: ...".
+std::string formatMessage(mlir::Location loc, llvm::StringRef fileName,
+                          llvm::StringRef message);
+
 /// Gathers a context's errors for as long as it lives.
 class ErrorCollector {
 public:
@@ -60,12 +64,14 @@ mlir::LogicalResult describeSignature(mlir::func::FuncOp entry,
 std::vector<std::string> formatSignature(std::span<const TensorInfo> inputs,
                                          std::span<const TensorInfo> outputs);
 
-/// Gives the inputs the shapes asked for. With `fixAll`, the others take their
-/// default shapes, and one that stays open is an error.
+/// What becomes of an input whose shape is still open.
+enum class OpenShape : uint8_t { Stays, TakesDefault, TakesDefaultOrFails };
+
+/// Gives the inputs the shapes and the dimensions asked for.
 mlir::LogicalResult setInputShapes(mlir::func::FuncOp entry,
                                    std::span<const TensorInfo> inputs,
-                                   std::span<const InputShape> shapes,
-                                   bool fixAll);
+                                   const CompileOptions &options,
+                                   OpenShape open);
 
 /// As `Model::findInputs`.
 mlir::FailureOr<std::vector<size_t>>
@@ -97,6 +103,13 @@ std::unique_ptr<llvm::Module> translateToLLVM(mlir::ModuleOp module,
 
 std::string emitMachineCode(llvm::Module &module, llvm::TargetMachine &machine,
                             bool asAssembly);
+
+// FoldReport.cpp
+
+/// What to tell the user if convolutions or matmuls of the optimised `module`
+/// are in float; else empty.
+std::string describeFloatLayers(mlir::ModuleOp module,
+                                const CompileOptions &options);
 
 // Header.cpp
 

@@ -6,6 +6,7 @@
 #include "mlir/Parser/Parser.h"
 #include "quant-opt/Compiler/Pipelines.h"
 #include "quant-opt/Import/GraphDef.h"
+#include "quant-opt/Import/ONNX.h"
 #include "quant-opt/Import/TFLite.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -31,14 +32,15 @@ static OwningOpRef<ModuleOp> parseMLIR(StringRef bytes, StringRef fileName,
 }
 
 static OwningOpRef<ModuleOp> import(StringRef bytes, StringRef fileName,
-                                    const qgraph::Cut &cut,
+                                    const LoadOptions &options,
                                     MLIRContext *context) {
+  qgraph::Cut cut{options.from, options.to};
   auto refuse = [&](const Twine &message) {
     emitError(UnknownLoc::get(context), message);
     return OwningOpRef<ModuleOp>();
   };
   constexpr StringLiteral expected =
-      "expected a .tflite, .pb, .pbtxt or .mlir model";
+      "expected a .tflite, .onnx, .pb, .pbtxt or .mlir model";
   if (bytes.empty())
     return refuse("the file is empty; " + expected);
   // A copy, as the caller's bytes need not be aligned for a flatbuffer.
@@ -47,6 +49,11 @@ static OwningOpRef<ModuleOp> import(StringRef bytes, StringRef fileName,
     return qgraph::importTFLite(*file, cut, context);
 
   std::string extension = llvm::sys::path::extension(fileName).lower();
+  // An ONNX model opens with the tag of its version, which no text does.
+  if (extension == ".onnx" ||
+      (fileName == standardInputName && bytes.front() == '\x08'))
+    return qgraph::importONNX(bytes, {cut, options.dataFolder, options.given},
+                              context);
   if (isBytecode(*file) || extension == ".mlir" ||
       fileName == standardInputName) {
     if (!cut.from.empty() || !cut.to.empty())
@@ -61,8 +68,7 @@ static OwningOpRef<ModuleOp> import(StringRef bytes, StringRef fileName,
   if (extension == ".tflite")
     return refuse("expected a .tflite model, with 'TFL3' at byte 4; this is "
                   "another kind of file");
-  if (extension == ".onnx")
-    return refuse("ONNX models are unsupported; " + expected);
+
   return refuse(expected + "; this is another kind of file");
 }
 
@@ -106,8 +112,7 @@ Result<Model> Model::parse(std::string_view bytes, const std::string &fileName,
   impl.context.printOpOnDiagnostic(false);
 
   ErrorCollector errors(&impl.context, impl.fileName);
-  impl.module =
-      import(bytes, fileName, {options.from, options.to}, &impl.context);
+  impl.module = import(bytes, fileName, options, &impl.context);
   if (!impl.module || failed(isolateEntry(*impl.module, options.entry)) ||
       failed(
           describeSignature(getEntry(*impl.module), impl.inputs, impl.outputs)))
@@ -122,8 +127,14 @@ Result<Model> Model::load(const std::string &path, const LoadOptions &options) {
   if (!file)
     return makeError(path +
                      ": cannot read the model: " + file.getError().message());
-  return parse((*file)->getBuffer(),
-               path == "-" ? standardInputName.str() : path, options);
+  if (path == "-")
+    return parse((*file)->getBuffer(), standardInputName.str(), options);
+  LoadOptions beside = options;
+  if (beside.dataFolder.empty())
+    beside.dataFolder = llvm::sys::path::has_parent_path(path)
+                            ? llvm::sys::path::parent_path(path)
+                            : ".";
+  return parse((*file)->getBuffer(), path, beside);
 }
 
 const std::vector<TensorInfo> &Model::getInputs() const { return impl->inputs; }

@@ -32,10 +32,18 @@ void qgraph::buildOptimizeGraphPipeline(OpPassManager &pm,
                                         const CompileOptions &options) {
   pm.addPass(createInferShapesPass());
   pm.addPass(createResolveTensorArraysPass());
-  pm.addNestedPass<func::FuncOp>(createLowerFakeQuantPass());
   pm.addNestedPass<func::FuncOp>(createExpandRangeOpsPass());
-  if (options.fold != Fold::None)
-    pm.addNestedPass<func::FuncOp>(createFoldQDQPass());
+  pm.addPass(createCanonicalizerPass());
+  pm.addNestedPass<func::FuncOp>(createSinkTransposesPass());
+  // Exporters repeat a cast for each reader, and tables need a single source.
+  pm.addPass(createCSEPass());
+  if (options.fold == Fold::Default)
+    pm.addPass(createFoldByDefaultPass());
+  else if (options.fold != Fold::None)
+    pm.addNestedPass<func::FuncOp>(options.fold == Fold::Integer
+                                       ? createFuseQDQPass()
+                                       : createFoldQDQPass());
+  pm.addNestedPass<func::FuncOp>(createLowerFakeQuantPass());
   pm.addPass(createCanonicalizerPass());
   pm.addPass(createCSEPass());
 }
@@ -43,12 +51,14 @@ void qgraph::buildOptimizeGraphPipeline(OpPassManager &pm,
 void qgraph::buildLowerGraphPipeline(OpPassManager &pm,
                                      const CompileOptions &options,
                                      StringRef triple) {
-  if (options.kernels == Kernels::Loops)
+  if (options.kernels == Kernels::Loops) {
     pm.addPass(createLowerToLoopsPass());
-  else
+  } else {
+    pm.addNestedPass<func::FuncOp>(createFuseElementwisePass());
     pm.addPass(createLowerToVectorPass({.triple = triple.str(),
                                         .cpu = options.cpu,
                                         .features = options.features}));
+  }
   pm.addPass(createCSEPass());
 }
 
@@ -68,14 +78,22 @@ void qgraph::registerDialects(DialectRegistry &registry) {
   registerLLVMDialectTranslation(registry);
 }
 
+llvm::cl::ValuesClass qgraph::getFoldFlagValues() {
+  return llvm::cl::values(
+      clEnumValN(Fold::None, "none", "None"),
+      clEnumValN(Fold::Exact, "exact",
+                 "Keep every bit (default, but for ONNX)"),
+      clEnumValN(Fold::Integer, "integer",
+                 "Also make integer ops (default for ONNX)"),
+      clEnumValN(Fold::Default, "default", "As the model's format asks"));
+}
+
 namespace {
 template <typename Derived>
 struct GraphFlags : PassPipelineOptions<Derived> {
   detail::PassOptions::Option<Fold> fold{
       *this, "fold", llvm::cl::desc("Which Quantize/Dequantize pairs to fold"),
-      llvm::cl::init(Fold::Exact),
-      llvm::cl::values(clEnumValN(Fold::None, "none", "None"),
-                       clEnumValN(Fold::Exact, "exact", "Keep every bit"))};
+      llvm::cl::init(Fold::Default), qgraph::getFoldFlagValues()};
 };
 
 struct OptimizeFlags : GraphFlags<OptimizeFlags> {};

@@ -5,6 +5,7 @@
 #include "quant-opt/Dialect/QGraph.h"
 #include "llvm/ADT/StringExtras.h"
 
+#include "llvm/ADT/MapVector.h"
 #include <fmt/format.h>
 
 using namespace mlir;
@@ -189,10 +190,76 @@ LogicalResult quantopt::setShape(BlockArgument argument,
   return verifyTensorType(type.clone(shape), emitError);
 }
 
+/// A name for each dimension, which may be empty; or none at all.
+static SmallVector<StringRef> getDimensionNames(func::FuncOp entry,
+                                                unsigned input) {
+  auto names =
+      entry.getArgAttrOfType<ArrayAttr>(input, QGraphDialect::dimNamesAttrName);
+  return names ? llvm::to_vector(names.getAsValueRange<StringAttr>())
+               : SmallVector<StringRef>();
+}
+
+/// Gives each named dimension the size asked for, or else the size that another
+/// input has for that name.
+static LogicalResult setNamedDimensions(func::FuncOp entry,
+                                        std::span<const NamedDimension> given,
+                                        EmitErrorFn emitError) {
+  llvm::MapVector<StringRef, int64_t> sizes;
+  for (BlockArgument input : entry.getArguments())
+    for (auto [axis, name] :
+         llvm::enumerate(getDimensionNames(entry, input.getArgNumber())))
+      if (!name.empty()) {
+        int64_t &size =
+            sizes.try_emplace(name, ShapedType::kDynamic).first->second;
+        size = std::max(size, getShapeOf(input).getDims()[axis]);
+      }
+  for (const auto &[name, size] : given) {
+    if (!sizes.contains(name)) {
+      InFlightDiagnostic error = emitError();
+      error << "no dimension is named '" << name << "'";
+      for (auto [i, known] : llvm::enumerate(sizes.keys()))
+        error << (i == 0 ? "; expected '" : " or '") << known << "'";
+      return error;
+    }
+    if (size < 0)
+      return emitError() << "dimension '" << name << "' cannot be " << size;
+    if (failed(mergeInto(sizes[name], size,
+                         "the sizes given for '" + name + "'", emitError)))
+      return failure();
+  }
+  for (BlockArgument input : entry.getArguments()) {
+    SmallVector<StringRef> names =
+        getDimensionNames(entry, input.getArgNumber());
+    if (names.empty())
+      continue;
+    Dims dims(getShapeOf(input).getDims());
+    for (auto [size, name] : llvm::zip_equal(dims, names))
+      if (ShapedType::isDynamic(size) && !name.empty())
+        size = sizes[name];
+    TensorType type = cast<TensorType>(input.getType()).clone(dims);
+    input.setType(type);
+    if (failed(verifyTensorType(type, emitError)))
+      return failure();
+  }
+  return success();
+}
+
+/// The flags that would fix the open shape of `input`.
+static std::string suggestShapeFlags(func::FuncOp entry, BlockArgument input) {
+  std::string flags;
+  for (auto [axis, name] :
+       llvm::enumerate(getDimensionNames(entry, input.getArgNumber())))
+    if (!name.empty() &&
+        ShapedType::isDynamic(getShapeOf(input).getDims()[axis]))
+      flags += " --dim=" + name.str() + "=N";
+  return flags.empty() ? "--shape" : "--shape or" + flags;
+}
+
 LogicalResult quantopt::setInputShapes(func::FuncOp entry,
                                        std::span<const TensorInfo> inputs,
-                                       std::span<const InputShape> shapes,
-                                       bool fixAll) {
+                                       const CompileOptions &options,
+                                       OpenShape open) {
+  const std::vector<InputShape> &shapes = options.shapes;
   auto emitError = [&] {
     return mlir::emitError(UnknownLoc::get(entry.getContext()));
   };
@@ -207,15 +274,21 @@ LogicalResult quantopt::setInputShapes(func::FuncOp entry,
                         emitError)))
       return failure();
 
+  if (failed(setNamedDimensions(entry, options.dimensions, emitError)))
+    return failure();
+
   StringRef defaultName = QGraphDialect::defaultShapeAttrName;
   for (auto [i, argument] : llvm::enumerate(entry.getArguments())) {
     bool isOpen = !cast<TensorType>(argument.getType()).hasStaticShape();
-    if (isOpen && !fixAll)
-      continue;
+
     auto fallback = entry.getArgAttrOfType<DenseI64ArrayAttr>(i, defaultName);
+    if (isOpen && (open == OpenShape::Stays ||
+                   (open == OpenShape::TakesDefault && !fallback)))
+      continue;
     if (isOpen && !fallback)
       return emitError() << "input '" << inputs[i].name
-                         << "' has an open shape; give it with --shape";
+                         << "' has an open shape; give it with "
+                         << suggestShapeFlags(entry, argument);
     if (isOpen && failed(setShape(argument, inputs[i], fallback, emitError)))
       return failure();
     entry.removeArgAttr(i, defaultName);

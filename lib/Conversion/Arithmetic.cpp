@@ -1,6 +1,7 @@
 //===- Arithmetic.cpp - The rounding recipes, as IR -----------------------===//
 
 #include "quant-opt/Conversion/Arithmetic.h"
+#include <bit>
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/Matchers.h"
@@ -15,7 +16,7 @@ Type qgraph::withElement(Value like, Type element) {
   return vector ? vector.clone(element) : element;
 }
 
-static Value splatLike(ImplicitLocOpBuilder &b, Value like, TypedAttr value) {
+Value qgraph::splatLike(ImplicitLocOpBuilder &b, Value like, TypedAttr value) {
   if (auto vector = dyn_cast<VectorType>(like.getType()))
     value = DenseElementsAttr::get(vector.clone(value.getType()), value);
   return arith::ConstantOp::create(b, value);
@@ -93,8 +94,8 @@ Value qgraph::clampFloat(ImplicitLocOpBuilder &b, Value value,
                          ArrayAttr clamp) {
   if (!clamp)
     return value;
-  return clampBetween(b, value, cast<FloatAttr>(clamp[0]).getValueAsDouble(),
-                      cast<FloatAttr>(clamp[1]).getValueAsDouble());
+  auto [low, high] = getFloatBounds(clamp);
+  return clampBetween(b, value, low, high);
 }
 
 Value qgraph::multiplyHigh(ImplicitLocOpBuilder &b, Value lhs, Value rhs) {
@@ -157,38 +158,75 @@ Value qgraph::divideForAverage(ImplicitLocOpBuilder &b, AveragePoolOp op,
   return arith::SelectOp::create(b, isNegative(b, sum), negated, quotient);
 }
 
-/// Rounds floats of small magnitude to i32. `math.round` would call libm.
-static Value roundToInteger(ImplicitLocOpBuilder &b, Value real,
-                            Rounding rounding) {
+/// Rounds floats that are not NaN to i32. `math.round` would call libm.
+static Value roundToSteps(ImplicitLocOpBuilder &b, Value real,
+                          Rounding rounding) {
+  // Any more steps saturate all the same, and might not convert to an integer.
+  constexpr double maxSteps = 1 << 16;
+  real = clampBetween(b, real, -maxSteps, maxSteps);
   Type type = withElement(real, b.getI32Type());
+  if (rounding == Rounding::TiesEven) {
+    // The addition rounds, and leaves the whole number in the low bits.
+    constexpr float rounder = 0x1.8p23;
+    Value bits = arith::BitcastOp::create(
+        b, type, arith::AddFOp::create(b, real, floatLike(b, real, rounder)));
+    return arith::SubIOp::create(
+        b, bits, intLike(b, bits, std::bit_cast<int32_t>(rounder)));
+  }
+
   Value whole = arith::FPToSIOp::create(b, type, real);
   Value rest = arith::SubFOp::create(
       b, real, arith::SIToFPOp::create(b, real.getType(), whole));
-  // A rest of at least this size rounds away from zero.
-  Value threshold = floatLike(b, real, 0.5);
-  if (rounding == Rounding::TiesEven) {
-    Value isOdd =
-        arith::TruncIOp::create(b, withElement(real, b.getI1Type()), whole);
-    threshold = arith::SelectOp::create(
-        b, isOdd, threshold, floatLike(b, real, std::nextafter(0.5F, 1.0F)));
-  }
-  Value up = arith::CmpFOp::create(b, CmpFPredicate::OGE, rest, threshold);
-  Value down = arith::CmpFOp::create(b, CmpFPredicate::OLE, rest,
-                                     arith::NegFOp::create(b, threshold));
+  Value up = arith::CmpFOp::create(b, CmpFPredicate::OGE, rest,
+                                   floatLike(b, real, 0.5));
+  Value down = arith::CmpFOp::create(
+      b, rounding == Rounding::TiesUp ? CmpFPredicate::OLT : CmpFPredicate::OLE,
+      rest, floatLike(b, real, -0.5));
   whole = arith::AddIOp::create(b, whole, arith::ExtUIOp::create(b, type, up));
   return arith::SubIOp::create(b, whole, arith::ExtUIOp::create(b, type, down));
 }
 
+static Value toF32(ImplicitLocOpBuilder &b, Value value) {
+  return arith::SIToFPOp::create(b, withElement(value, b.getF32Type()), value);
+}
+
+Value qgraph::scaleInFloat(ImplicitLocOpBuilder &b, Value value, Value ratio) {
+  return roundToSteps(b, arith::MulFOp::create(b, toF32(b, value), ratio),
+                      Rounding::TiesEven);
+}
+
+Value qgraph::requantize(ImplicitLocOpBuilder &b, Value value,
+                         const Requantization &last) {
+  Value scaled =
+      last.isFloat()
+          ? scaleInFloat(b, value, floatLike(b, value, last.getRatio(0)))
+          : scale(b, value, last.getMultiplier(0));
+  return storeScaled(b, scaled, last.output);
+}
+
+Value qgraph::rescaleAverage(ImplicitLocOpBuilder &b, AveragePoolOp op,
+                             Value sum, Value count) {
+  Requantization last = getRequantization(op);
+  Value zeroPoint =
+      intLike(b, sum, getQuantization(op.getInput().getType()).zeroPoint);
+  Value centred =
+      toF32(b, arith::SubIOp::create(
+                   b, sum, arith::MulIOp::create(b, count, zeroPoint)));
+  Value average = arith::DivFOp::create(b, centred, toF32(b, count));
+  Value steps = arith::MulFOp::create(b, average,
+                                      floatLike(b, average, last.getRatio(0)));
+  return storeScaled(b, roundToSteps(b, steps, Rounding::TiesEven),
+                     last.output);
+}
+
 Value qgraph::quantize(ImplicitLocOpBuilder &b, Value real, Value step,
                        Value zeroPoint, StoredRange range, Rounding rounding) {
-  // Any more steps saturate all the same, and might not convert to an integer.
-  constexpr double maxSteps = 1 << 16;
   Value steps = arith::DivFOp::create(b, real, step);
   Value isNaN = arith::CmpFOp::create(b, CmpFPredicate::UNO, steps, steps);
   steps = arith::SelectOp::create(b, isNaN, floatLike(b, steps, 0), steps);
-  Value rounded =
-      roundToInteger(b, clampBetween(b, steps, -maxSteps, maxSteps), rounding);
-  return saturate(b, arith::AddIOp::create(b, rounded, zeroPoint), range);
+  return saturate(
+      b, arith::AddIOp::create(b, roundToSteps(b, steps, rounding), zeroPoint),
+      range);
 }
 
 Value qgraph::dequantize(ImplicitLocOpBuilder &b, Value stored, bool isSigned,
@@ -196,6 +234,25 @@ Value qgraph::dequantize(ImplicitLocOpBuilder &b, Value stored, bool isSigned,
   Value steps = arith::SubIOp::create(b, widen(b, stored, isSigned), zeroPoint);
   return arith::MulFOp::create(
       b, arith::SIToFPOp::create(b, step.getType(), steps), step);
+}
+
+Value qgraph::toFactor(ImplicitLocOpBuilder &b, Value stored, Value tensor) {
+  return isQuantized(tensor)
+             ? centre(b, stored, getQuantization(tensor.getType()))
+             : stored;
+}
+
+Value qgraph::multiplyAdd(ImplicitLocOpBuilder &b, Value sum, Value lhs,
+                          Value rhs) {
+  if (getElementTypeOrSelf(sum).isF32())
+    return arith::AddFOp::create(b, sum, arith::MulFOp::create(b, lhs, rhs));
+  return arith::AddIOp::create(b, sum, arith::MulIOp::create(b, lhs, rhs));
+}
+
+Value qgraph::finishSum(ImplicitLocOpBuilder &b, Operation *op, Value sum) {
+  if (isQuantized(op->getResult(0)))
+    return requantize(b, sum, getRequantization(op));
+  return clampFloat(b, sum, op->getAttrOfType<ArrayAttr>("clamp"));
 }
 
 Value qgraph::combineOperands(ImplicitLocOpBuilder &b, Operation *op,

@@ -1,6 +1,7 @@
 //===- Elements.cpp - Bodies of map, compare and reduce -------------------===//
 
 #include "quant-opt/Conversion/Elements.h"
+#include "quant-opt/Dialect/Elementary.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -73,15 +74,60 @@ static Value compare(ImplicitLocOpBuilder &b, CompareOp op,
       b, (isUnsigned ? onUnsigned : onSigned)[relation], values[0], values[1]);
 }
 
+static Value toReal(ImplicitLocOpBuilder &b, Value stored, Value tensor) {
+  if (!isQuantized(tensor))
+    return stored;
+  Quantization type = getQuantization(tensor.getType());
+  Value step = floatLike(b, stored, type.scale);
+  Value zeroPoint = splatLike(b, stored, b.getI32IntegerAttr(type.zeroPoint));
+  return dequantize(b, stored, type.isSigned, step, zeroPoint);
+}
+
+/// Dequantizes what is quantized, computes in float32 and stores the result.
+static Value computeInFloat(ImplicitLocOpBuilder &b, Operation *op,
+                            MutableArrayRef<Value> values) {
+  for (auto [value, tensor] : llvm::zip_equal(values, op->getOperands()))
+    value = toReal(b, value, tensor);
+  matchLanes(b, values);
+  Value real = values[0];
+  if (isa<AddOp>(op))
+    real = arith::AddFOp::create(b, real, values[1]);
+  else if (isa<SubOp>(op))
+    real = arith::SubFOp::create(b, real, values[1]);
+  else if (isa<MulOp>(op))
+    real = arith::MulFOp::create(b, real, values[1]);
+  if (!isQuantized(op->getResult(0)))
+    return clampFloat(b, real, op->getAttrOfType<ArrayAttr>("clamp"));
+
+  Quantization type = getResultQuantization(op);
+  auto cast = dyn_cast<QuantizeOp>(op);
+  Value zeroPoint = splatLike(b, real, b.getI32IntegerAttr(type.zeroPoint));
+  return quantize(b, real, floatLike(b, real, type.scale), zeroPoint,
+                  type.range, cast ? cast.getRounding() : Rounding::TiesEven);
+}
+
+bool qgraph::isComputedByElement(Operation *op) {
+  if (isa<AddOp, MulOp, SubOp>(op)) {
+    auto rescale = op->getAttrOfType<RescaleAttr>("rescale");
+    return !rescale || rescale.getMethod() == RescaleMethod::Float;
+  }
+  if (isa<DequantizeOp, QuantizeOp>(op))
+    return !getQuantizedAxis(op->getOperand(0).getType()) &&
+           !getQuantizedAxis(op->getResult(0).getType());
+  return isa<ClampOp, CompareOp, MapOp>(op);
+}
+
 Value qgraph::computeElement(ImplicitLocOpBuilder &b, Operation *op,
                              ValueRange stored) {
   SmallVector<Value> elements(stored);
+  if (!isa<CompareOp, MapOp>(op))
+    return computeInFloat(b, op, elements);
   for (auto [element, tensor] : llvm::zip_equal(elements, op->getOperands()))
     if (getScalarType(tensor).isInteger(1))
       element = arith::CmpIOp::create(b, arith::CmpIPredicate::ne, element,
                                       intLike(b, element, 0));
   auto map = dyn_cast<MapOp>(op);
-  Value result = map ? inlineBody(b, map, elements)
+  Value result = map ? inlineBody(b, *expandElementaryFunctions(map), elements)
                      : compare(b, cast<CompareOp>(op), elements);
   if (!getElementTypeOrSelf(result).isInteger(1))
     return result;

@@ -3,12 +3,15 @@ add_quant_opt_library(Dialect
   CastOps.cpp
   ConvolutionOps.cpp
   ElementTypes.cpp
+  Elementary.cpp
   ElementwiseOps.cpp
+  Evaluate.cpp
   FakeQuantOps.cpp
   Formula.cpp
   GenericOps.cpp
   InputOps.cpp
   JoinOps.cpp
+  LinearOps.cpp
   MovementOps.cpp
   OpSupport.cpp
   QGraphDialect.cpp

@@ -9,6 +9,10 @@ FailureOr<Shape> QuantizeOp::inferShape(Adaptor op, EmitErrorFn) {
   return getShapeOf(op.getInput());
 }
 
+LogicalResult QuantizeOp::verify() {
+  return verifyClamp(*this, getClampAttr());
+}
+
 FailureOr<Shape> DequantizeOp::inferShape(Adaptor op, EmitErrorFn) {
   return getShapeOf(op.getInput());
 }

@@ -1,6 +1,7 @@
 //===- ConvolutionOps.cpp - Weighted sums ---------------------------------===//
 
 #include "OpSupport.h"
+#include "mlir/Dialect/Traits.h"
 
 using namespace mlir;
 using namespace mlir::qgraph;
@@ -20,17 +21,22 @@ static FailureOr<int64_t> mergeWithBias(int64_t channels, Value bias,
   return merged;
 }
 
+/// The first two operands are the factors.
+static LogicalResult verifyProducts(Operation *op, ArrayAttr clamp,
+                                    RescaleAttr rescale) {
+  ValueRange factors = op->getOperands().take_front(2);
+  if (!getElementTypeOrSelf(op->getResult(0)).isInteger(32))
+    return verifyArithmetic(op, factors, clamp, rescale);
+  if (!llvm::all_of(factors, isQuantized) || clamp || rescale)
+    return op->emitOpError(
+        "raw sums take quantized operands, and neither rescale nor clamp");
+  return success();
+}
+
 static LogicalResult verifyWeightedSum(WeightedSumOpInterface op,
                                        int32_t channelAxis) {
-  if (getElementTypeOrSelf(op->getResult(0)).isInteger(32)) {
-    if (!isQuantized(op.getInput()) || !isQuantized(op.getWeights()) ||
-        op.getClampAttr() || op.getRescaleAttr())
-      return op->emitOpError(
-          "raw sums take quantized operands, and neither rescale nor clamp");
-  } else if (failed(verifyArithmetic(op, {op.getInput(), op.getWeights()},
-                                     op.getClampAttr(), op.getRescaleAttr()))) {
+  if (failed(verifyProducts(op, op.getClampAttr(), op.getRescaleAttr())))
     return failure();
-  }
   bool quantized = isQuantized(op.getInput());
   if (op.getBias() && getElementTypeOrSelf(op.getBias()).isF32() == quantized)
     return op->emitOpError("bias must be ")
@@ -47,23 +53,23 @@ using ChannelRule =
     function_ref<LogicalResult(int64_t inputs, ArrayRef<int64_t> weights)>;
 
 /// Both convolutions keep their taps in axes 1 and 2 of the weights.
-template <typename Adaptor>
-static FailureOr<Shape> inferConvolution(Adaptor op, int64_t channelAxis,
+static FailureOr<Shape> inferConvolution(Value input, Value filter, Value bias,
+                                         const WindowAttributes &attributes,
+                                         int64_t channelAxis,
                                          ChannelRule verifyChannels,
                                          EmitErrorFn emitError) {
-  FailureOr<Dims> image = getDimsOfRank(op.getInput(), 4, "input", emitError);
+  FailureOr<Dims> image = getDimsOfRank(input, 4, "input", emitError);
   if (failed(image))
     return failure();
-  FailureOr<Dims> weights =
-      getDimsOfRank(op.getWeights(), 4, "weights", emitError);
+  FailureOr<Dims> weights = getDimsOfRank(filter, 4, "weights", emitError);
   if (failed(weights) || failed(verifyChannels(image->back(), *weights)))
     return failure();
   FailureOr<int64_t> channels =
-      mergeWithBias((*weights)[channelAxis], op.getBias(), emitError);
+      mergeWithBias((*weights)[channelAxis], bias, emitError);
   if (failed(channels))
     return failure();
   return inferWindowShape(*image, ArrayRef(*weights).slice(1, 2), *channels,
-                          getWindowAttributes(op), emitError);
+                          attributes, emitError);
 }
 
 template <typename OpT>
@@ -83,7 +89,9 @@ static bool cannotSplit(int64_t total, int64_t part) {
 // Conv2DOp
 //===----------------------------------------------------------------------===//
 
-FailureOr<Shape> Conv2DOp::inferShape(Adaptor op, EmitErrorFn emitError) {
+FailureOr<Shape> qgraph::inferConv2D(Value input, Value filter, Value bias,
+                                     const WindowAttributes &attributes,
+                                     EmitErrorFn emitError) {
   auto verifyChannels = [&](int64_t inputs,
                             ArrayRef<int64_t> weights) -> LogicalResult {
     if (cannotSplit(inputs, weights[3]))
@@ -95,10 +103,18 @@ FailureOr<Shape> Conv2DOp::inferShape(Adaptor op, EmitErrorFn emitError) {
                          << inputs / weights[3] << " groups";
     return success();
   };
-  return inferConvolution(op, 0, verifyChannels, emitError);
+  return inferConvolution(input, filter, bias, attributes, 0, verifyChannels,
+                          emitError);
+}
+
+FailureOr<Shape> Conv2DOp::inferShape(Adaptor op, EmitErrorFn emitError) {
+  return inferConv2D(op.getInput(), op.getWeights(), op.getBias(),
+                     getWindowAttributes(op), emitError);
 }
 
 LogicalResult Conv2DOp::verify() { return verifyWeightedSum(*this, 0); }
+
+WeightLayout Conv2DOp::getWeightLayout() { return WeightLayout::OHWI; }
 
 ConvShape Conv2DOp::getConvShape() {
   ArrayRef<int64_t> image = getInput().getType().getShape();
@@ -109,7 +125,7 @@ ConvShape Conv2DOp::getConvShape() {
           .groups = groups,
           .groupInputs = weights[3],
           .groupOutputs = weights[0] / groups,
-          .layout = WeightLayout::OHWI};
+          .layout = getWeightLayout()};
 }
 
 LogicalResult Conv2DOp::canonicalize(Conv2DOp op, PatternRewriter &rewriter) {
@@ -134,12 +150,16 @@ FailureOr<Shape> DepthwiseConv2DOp::inferShape(Adaptor op,
                          << inputs;
     return success();
   };
-  return inferConvolution(op, 3, verifyChannels, emitError);
+  return inferConvolution(op.getInput(), op.getWeights(), op.getBias(),
+                          getWindowAttributes(op), 3, verifyChannels,
+                          emitError);
 }
 
 LogicalResult DepthwiseConv2DOp::verify() {
   return verifyWeightedSum(*this, 3);
 }
+
+WeightLayout DepthwiseConv2DOp::getWeightLayout() { return WeightLayout::HWIO; }
 
 ConvShape DepthwiseConv2DOp::getConvShape() {
   ArrayRef<int64_t> image = getInput().getType().getShape();
@@ -148,7 +168,7 @@ ConvShape DepthwiseConv2DOp::getConvShape() {
           .groups = image[3],
           .groupInputs = 1,
           .groupOutputs = getWeights().getType().getDimSize(3) / image[3],
-          .layout = WeightLayout::HWIO};
+          .layout = getWeightLayout()};
 }
 
 LogicalResult DepthwiseConv2DOp::canonicalize(DepthwiseConv2DOp op,
@@ -189,6 +209,10 @@ LogicalResult MatMulOp::verify() {
   return verifyWeightedSum(*this, getTransposeWeights() ? 0 : 1);
 }
 
+WeightLayout MatMulOp::getWeightLayout() {
+  return getTransposeWeights() ? WeightLayout::OHWI : WeightLayout::HWIO;
+}
+
 ConvShape MatMulOp::getConvShape() {
   ArrayRef<int64_t> input = getInput().getType().getShape();
   return {.batch = ShapedType::getNumElements(input.drop_back()),
@@ -196,6 +220,41 @@ ConvShape MatMulOp::getConvShape() {
           .groups = 1,
           .groupInputs = input.back(),
           .groupOutputs = getOutput().getType().getShape().back(),
-          .layout =
-              getTransposeWeights() ? WeightLayout::OHWI : WeightLayout::HWIO};
+          .layout = getWeightLayout()};
+}
+
+//===----------------------------------------------------------------------===//
+// BatchMatMulOp
+//===----------------------------------------------------------------------===//
+
+FailureOr<Shape> qgraph::inferBatchMatMul(Value lhs, Value rhs,
+                                          EmitErrorFn emitError) {
+  Shape left = getShapeOf(lhs);
+  Shape right = getShapeOf(rhs);
+  if (!left.hasRank() || !right.hasRank())
+    return Shape();
+  ArrayRef<int64_t> a = left.getDims();
+  ArrayRef<int64_t> b = right.getDims();
+  Dims dims;
+  if (a.size() < 2 || b.size() < 2 ||
+      failed(mergeDim(a.back(), b.drop_back().back())) ||
+      !OpTrait::util::getBroadcastedShape(a.drop_back(2), b.drop_back(2), dims))
+    return emitError() << "shapes " << formatDims(a) << " and " << formatDims(b)
+                       << " must be [..., rows, depth] and [..., depth, "
+                          "columns], with leading axes that broadcast";
+  dims.append({a.drop_back().back(), b.back()});
+  return Shape(dims);
+}
+
+FailureOr<Shape> BatchMatMulOp::inferShape(Adaptor op, EmitErrorFn emitError) {
+  return inferBatchMatMul(op.getLhs(), op.getRhs(), emitError);
+}
+
+LogicalResult BatchMatMulOp::verify() {
+  return verifyProducts(*this, getClampAttr(), getRescaleAttr());
+}
+
+int64_t BatchMatMulOp::getNumTerms() {
+  TensorType lhs = getLhs().getType();
+  return lhs.hasRank() ? lhs.getShape().back() : ShapedType::kDynamic;
 }

@@ -1,6 +1,7 @@
 //===- ElementTypes.cpp - Storage and scales ------------------------------===//
 
 #include "quant-opt/Dialect/ElementTypes.h"
+#include "mlir/IR/Builders.h"
 
 #include "mlir/IR/TypeUtilities.h"
 
@@ -100,6 +101,13 @@ StoredRange qgraph::getClampedRange(Type type, ArrayAttr clamp) {
   return {bound(0), bound(1)};
 }
 
+std::pair<float, float> qgraph::getFloatBounds(ArrayAttr clamp) {
+  auto bound = [&](unsigned i) {
+    return static_cast<float>(cast<FloatAttr>(clamp[i]).getValueAsDouble());
+  };
+  return {bound(0), bound(1)};
+}
+
 Bytes qgraph::getConstantBytes(DenseElementsAttr constant) {
   Bytes bytes;
   bytes.reserve(getTensorBytes(constant.getType()));
@@ -128,4 +136,40 @@ Type qgraph::getScalarType(Value tensor) {
   if (auto integer = dyn_cast<IntegerType>(storage))
     return IntegerType::get(storage.getContext(), integer.getWidth());
   return storage;
+}
+
+Type qgraph::getQuantizedType(MLIRContext *context,
+                              ArrayRef<Quantization> channels,
+                              std::optional<int64_t> axis) {
+  Builder b(context);
+  const Quantization &first = channels.front();
+  unsigned flags = first.isSigned ? quant::QuantizationFlags::Signed : 0;
+  if (!axis)
+    return quant::UniformQuantizedType::get(
+        flags, b.getI8Type(), b.getF32Type(), first.scale, first.zeroPoint,
+        first.range.min, first.range.max);
+
+  SmallVector<double> scales;
+  SmallVector<int64_t> zeroPoints;
+  for (const Quantization &channel : channels) {
+    scales.push_back(channel.scale);
+    zeroPoints.push_back(channel.zeroPoint);
+  }
+  return quant::UniformQuantizedPerAxisType::get(
+      flags, b.getI8Type(), b.getF32Type(), scales, zeroPoints,
+      static_cast<int32_t>(*axis), first.range.min, first.range.max);
+}
+
+std::optional<int64_t> qgraph::getQuantizedAxis(Type type) {
+  if (auto perAxis = dyn_cast<quant::UniformQuantizedPerAxisType>(
+          getElementTypeOrSelf(type)))
+    return perAxis.getQuantizedDimension();
+  return std::nullopt;
+}
+
+Quantization qgraph::getByteQuantization(Type storage, float scale,
+                                         int32_t zeroPoint) {
+  Quantization codes{scale, zeroPoint, {}, !storage.isUnsignedInteger()};
+  codes.range = codes.getStorageRange();
+  return codes;
 }

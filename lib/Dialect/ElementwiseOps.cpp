@@ -1,6 +1,7 @@
 //===- ElementwiseOps.cpp - Elementwise arithmetic ------------------------===//
 
 #include "OpSupport.h"
+#include "quant-opt/Dialect/Evaluate.h"
 
 #include "mlir/Dialect/Traits.h"
 #include "mlir/IR/Matchers.h"
@@ -51,6 +52,44 @@ LogicalResult AddOp::verify() { return verifyBinary(*this); }
 LogicalResult SubOp::verify() { return verifyBinary(*this); }
 LogicalResult MulOp::verify() { return verifyBinary(*this); }
 
+OpFoldResult qgraph::foldPointwise(Operation *op,
+                                   ArrayRef<Attribute> operands) {
+  auto type = cast<TensorType>(op->getResult(0).getType());
+  // Weights of any size fold, except through a map, which is slow to evaluate.
+  bool replacesWeights =
+      !isa<MapOp>(op) && type.hasStaticShape() &&
+      llvm::is_contained(op->getOperandTypes(), type) &&
+      llvm::all_of(operands, llvm::IsaAndPresentPred<DenseElementsAttr>);
+  if (!replacesWeights && !isFoldable(type, operands))
+    return {};
+  DenseElementsAttr result = evaluate(op, operands);
+  return result && result.getType() == type ? result : nullptr;
+}
+
+OpFoldResult AddOp::fold(FoldAdaptor adaptor) {
+  return foldPointwise(*this, adaptor.getOperands());
+}
+OpFoldResult SubOp::fold(FoldAdaptor adaptor) {
+  return foldPointwise(*this, adaptor.getOperands());
+}
+OpFoldResult MulOp::fold(FoldAdaptor adaptor) {
+  return foldPointwise(*this, adaptor.getOperands());
+}
+
+//===----------------------------------------------------------------------===//
+// ClampOp
+//===----------------------------------------------------------------------===//
+
+FailureOr<Shape> ClampOp::inferShape(Adaptor op, EmitErrorFn) {
+  return getShapeOf(op.getInput());
+}
+
+LogicalResult ClampOp::verify() { return verifyClamp(*this, getClamp()); }
+
+OpFoldResult ClampOp::fold(FoldAdaptor adaptor) {
+  return foldPointwise(*this, adaptor.getOperands());
+}
+
 //===----------------------------------------------------------------------===//
 // LookupOp
 //===----------------------------------------------------------------------===//
@@ -72,14 +111,9 @@ LogicalResult LookupOp::canonicalize(LookupOp op, PatternRewriter &rewriter) {
       !matchPattern(op.getTable(), m_Constant(&second)))
     return rewriter.notifyMatchFailure(op, "not two constant tables in a row");
 
-  int32_t least = getQuantization(inner.getType()).getStorageRange().min;
-  Bytes outer = getConstantBytes(second);
-  Bytes composed = getConstantBytes(first);
-  for (char &entry : composed)
-    entry = outer[static_cast<uint8_t>(entry - least)];
   TensorType type = op.getTable().getType();
   Value table = ConstantOp::create(rewriter, op.getLoc(), type,
-                                   getConstantFromBytes(type, composed));
+                                   evaluate(op, {first, second}));
   rewriter.replaceOpWithNewOp<LookupOp>(op, op.getType(), inner.getInput(),
                                         table);
   return success();
@@ -101,5 +135,7 @@ LogicalResult CompareOp::verify() {
   if (quantized != (getRescaleAttr() != nullptr))
     return emitOpError(
         "takes a rescale clause if, and only if, it is quantized");
+  if (quantized && getRescaleAttr().getMethod() != RescaleMethod::TwoStep)
+    return emitOpError("rescales only by the method two_step");
   return success();
 }

@@ -49,6 +49,12 @@ Formula::Formula(Kind kind, std::vector<Formula> operands, Emit emit)
     : node(std::make_shared<Node>(
           Node{kind, {}, 0, std::move(operands), std::move(emit)})) {}
 
+Formula Formula::ofScalar(Value scalar) {
+  return {getKindOf(scalar.getType()),
+          {},
+          [scalar](ImplicitLocOpBuilder &, ValueRange) { return scalar; }};
+}
+
 Kind Formula::getKind() const { return node->kind; }
 
 static Formula convert(const Formula &x, Kind kind) {
@@ -89,10 +95,7 @@ namespace mlir::qgraph {
 /// Fills the body of a map, emitting each shared part once.
 class FormulaEmitter {
 public:
-  FormulaEmitter(const ImplicitLocOpBuilder &outer, Block &body)
-      : b(outer), body(body) {
-    b.setInsertionPointToEnd(&body);
-  }
+  explicit FormulaEmitter(const ImplicitLocOpBuilder &b) : b(b) {}
 
   Value emit(const Formula &formula) {
     const Formula::Node &node = *formula.node;
@@ -111,13 +114,13 @@ public:
 private:
   Value read(const Formula::Node &node) {
     tensors.push_back(node.tensor);
-    Value element = body.addArgument(getScalarType(node.tensor), b.getLoc());
+    Value element =
+        b.getBlock()->addArgument(getScalarType(node.tensor), b.getLoc());
     return convertScalarToDtype(
         b, b.getLoc(), element, getTypeOf(b, node.kind),
         getElementTypeOrSelf(node.tensor).isUnsignedInteger());
   }
 
-  Block &body;
   DenseMap<const void *, Value> values;
 };
 } // namespace mlir::qgraph
@@ -126,7 +129,8 @@ Value Formula::evaluate(ImplicitLocOpBuilder &b, Type element) const {
   if (node->tensor && getElementTypeOrSelf(node->tensor) == element)
     return node->tensor;
   auto map = MapOp::create(b, UnrankedTensorType::get(element), ValueRange());
-  FormulaEmitter emitter(b, map.getRegion().emplaceBlock());
+  FormulaEmitter emitter(ImplicitLocOpBuilder::atBlockEnd(
+      b.getLoc(), &map.getRegion().emplaceBlock()));
   Value result = emitter.emit(to(getKindOf(element)));
   YieldOp::create(emitter.b, convertScalarToDtype(emitter.b, b.getLoc(), result,
                                                   getScalarType(map),
@@ -142,6 +146,10 @@ Value Formula::evaluate(ImplicitLocOpBuilder &b, Type element) const {
 
 Value Formula::evaluate(ImplicitLocOpBuilder &b) const {
   return evaluate(b, getTypeOf(b, getKind()));
+}
+
+Value Formula::emit(ImplicitLocOpBuilder &b) const {
+  return FormulaEmitter(b).emit(*this);
 }
 
 static Kind getCommonKind(const Formula &a, const Formula &b) {
@@ -238,11 +246,18 @@ Formula qgraph::clamp(const Formula &x, const Formula &low,
 
 Formula qgraph::abs(const Formula &x) { return max(x, -x); }
 
-Formula qgraph::sqrt(const Formula &x) {
+template <typename OpT>
+static Formula unary(const Formula &x) {
   return {x.getKind(), {x}, [](ImplicitLocOpBuilder &b, ValueRange v) -> Value {
-            return math::SqrtOp::create(b, v[0]);
+            return OpT::create(b, v[0]);
           }};
 }
+
+Formula qgraph::sqrt(const Formula &x) { return unary<math::SqrtOp>(x); }
+Formula qgraph::exp(const Formula &x) { return unary<math::ExpOp>(x); }
+Formula qgraph::log(const Formula &x) { return unary<math::LogOp>(x); }
+Formula qgraph::tanh(const Formula &x) { return unary<math::TanhOp>(x); }
+Formula qgraph::erf(const Formula &x) { return unary<math::ErfOp>(x); }
 
 // From this size on every float is whole, so adding it rounds a smaller one.
 static double getWholeThreshold(const Formula &x) {

@@ -1,6 +1,7 @@
 //===- GenericOps.cpp - What front-end ops expand into --------------------===//
 
 #include "OpSupport.h"
+#include "quant-opt/Dialect/Elementary.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -24,7 +25,7 @@ static bool isAllowedInMap(Operation &op) {
   if (isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp>(op))
     return matchPattern(op.getOperand(1), m_ConstantInt(&divisor)) &&
            divisor.isStrictlyPositive();
-  return isa<math::SqrtOp>(op) ||
+  return isa<math::SqrtOp>(op) || isElementaryFunction(&op) ||
          (isa_and_present<arith::ArithDialect>(op.getDialect()) &&
           !isa<arith::RemFOp, arith::CeilDivSIOp, arith::CeilDivUIOp,
                arith::FloorDivSIOp>(op));
@@ -43,6 +44,10 @@ LogicalResult MapOp::verifyRegions() {
   return success();
 }
 
+OpFoldResult MapOp::fold(FoldAdaptor adaptor) {
+  return foldPointwise(*this, adaptor.getOperands());
+}
+
 FailureOr<Shape> ReduceOp::inferShape(Adaptor op, EmitErrorFn emitError) {
   return inferReduction(op.getInput(), op.getAxes(), op.getKeepDims(),
                         emitError);
@@ -50,4 +55,12 @@ FailureOr<Shape> ReduceOp::inferShape(Adaptor op, EmitErrorFn emitError) {
 
 FailureOr<Shapes> CheckRangeOp::inferShape(Adaptor, EmitErrorFn) {
   return Shapes();
+}
+
+LogicalResult CheckRangeOp::canonicalize(CheckRangeOp op,
+                                         PatternRewriter &rewriter) {
+  if (!matchPattern(op.getValid(), m_One()))
+    return rewriter.notifyMatchFailure(op, "may fail");
+  rewriter.eraseOp(op);
+  return success();
 }

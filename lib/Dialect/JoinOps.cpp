@@ -201,6 +201,9 @@ FailureOr<Shape> TransposeOp::inferShape(Adaptor op, EmitErrorFn emitError) {
 
 // Weights of any size fold, as the model does not grow.
 OpFoldResult TransposeOp::fold(FoldAdaptor adaptor) {
+  if (isIdentityPermutation(getPermutation()) &&
+      getInput().getType() == getType())
+    return getInput();
   auto input = dyn_cast_if_present<DenseElementsAttr>(adaptor.getInput());
   if (!input || !getType().hasStaticShape() || input.empty())
     return {};
@@ -218,4 +221,32 @@ OpFoldResult TransposeOp::fold(FoldAdaptor adaptor) {
     std::copy_n(&source[from * size], size, &result[i * size]);
   }
   return getConstantFromBytes(getType(), result);
+}
+
+bool qgraph::movesOnlyUnitAxes(ArrayRef<int64_t> dims,
+                               ArrayRef<int64_t> permutation) {
+  return llvm::is_sorted(llvm::filter_to_vector(
+      permutation, [&](int64_t axis) { return dims[axis] != 1; }));
+}
+
+// transpose(transpose(x)) -> transpose(x), and a transpose that moves no
+// element is a reshape.
+LogicalResult TransposeOp::canonicalize(TransposeOp op,
+                                        PatternRewriter &rewriter) {
+  if (auto inner = op.getInput().getDefiningOp<TransposeOp>()) {
+    rewriter.replaceOpWithNewOp<TransposeOp>(
+        op, op.getType(), inner.getInput(),
+        applyPermutation(inner.getPermutation(), op.getPermutation()));
+    return success();
+  }
+  TensorType input = op.getInput().getType();
+  if (!input.hasStaticShape() ||
+      !movesOnlyUnitAxes(input.getShape(), op.getPermutation()))
+    return rewriter.notifyMatchFailure(op, "moves elements");
+  Value shape = createIndexVector(
+      rewriter, op.getLoc(),
+      applyPermutation(input.getShape(), op.getPermutation()));
+  rewriter.replaceOpWithNewOp<ReshapeOp>(op, op.getType(), op.getInput(),
+                                         shape);
+  return success();
 }

@@ -76,8 +76,8 @@ bool qgraph::isFoldable(TensorType type, ArrayRef<Attribute> operands) {
 }
 
 SmallVector<Value> qgraph::getCompileTimeOperands(Operation *op) {
-  if (isa<ExpandDimsOp, MeanOp, PadOp, RangeReshapeOp, ReduceOp, ReshapeOp,
-          ArrayScatterOp, ArrayWriteOp>(op))
+  if (isa<BroadcastOp, ExpandDimsOp, MeanOp, PadOp, RangeReshapeOp, ReduceOp,
+          ReshapeOp, ArrayScatterOp, ArrayWriteOp>(op))
     return {op->getOperand(1)};
   if (isa<ConcatOp, GatherOp, ArrayConcatOp, ArrayPackOp>(op))
     return {op->getOperands().back()};
@@ -85,13 +85,20 @@ SmallVector<Value> qgraph::getCompileTimeOperands(Operation *op) {
     return {op->getOperand(1), op->getOperands().back()};
   if (isa<StridedSliceOp>(op))
     return op->getOperands().drop_front();
-  if (isa<ArrayCreateOp>(op))
+  if (isa<ArrayCreateOp, SequenceOp>(op))
     return op->getOperands();
   if (auto split = dyn_cast<ArraySplitOp>(op))
     return {split.getLengths()};
   if (auto concat = dyn_cast<RangeConcatOp>(op))
     return {concat.getAxis()};
   return {};
+}
+
+bool qgraph::couldDecideShape(Value tensor) {
+  auto type = cast<TensorType>(tensor.getType());
+  return isa<IntegerType>(type.getElementType()) ||
+         (type.getElementType().isF32() && type.hasStaticShape() &&
+          type.getRank() <= 1 && type.getNumElements() <= maxRank);
 }
 
 LogicalResult qgraph::verifyCompileTimeOperands(Operation *op) {

@@ -24,6 +24,9 @@ constexpr int64_t maxFoldedElements = 1 << 16;
 /// Whether all operands are constant and the result is small and static.
 bool isFoldable(TensorType type, ArrayRef<Attribute> operands);
 
+/// Folds a pointwise op on constants, unless the model would grow.
+OpFoldResult foldPointwise(Operation *op, ArrayRef<Attribute> operands);
+
 /// Folds a view op: to its operand if nothing changes, or to a constant.
 OpFoldResult foldView(Operation *op, Attribute input);
 
@@ -62,6 +65,10 @@ LogicalResult makePaddingExplicit(OpT op, PatternRewriter &rewriter,
 // Shape rules that serve several ops, each defined with its core op.
 
 FailureOr<Shape> inferBroadcast(ValueRange operands, EmitErrorFn emitError);
+FailureOr<Shape> inferBatchMatMul(Value lhs, Value rhs, EmitErrorFn emitError);
+FailureOr<Shape> inferConv2D(Value input, Value filter, Value bias,
+                             const WindowAttributes &attributes,
+                             EmitErrorFn emitError);
 FailureOr<Shape> inferConcat(ValueRange inputs, Value axis,
                              EmitErrorFn emitError);
 FailureOr<Shape> inferPool(Value input, ArrayRef<int64_t> window,

@@ -88,14 +88,38 @@ static LogicalResult verifyNameAttribute(Operation *op, NamedAttribute attr) {
   return success();
 }
 
+LogicalResult QGraphDialect::verifyOperationAttribute(Operation *op,
+                                                      NamedAttribute attr) {
+  if (attr.getName() != foldAttrName)
+    return success();
+  auto fold = dyn_cast<StringAttr>(attr.getValue());
+  if (!fold || (fold != "none" && fold != "exact" && fold != "integer"))
+    return op->emitOpError()
+           << attr.getName() << R"( must be "none", "exact" or "integer")";
+  return success();
+}
+
+static LogicalResult verifyDimNames(Operation *op, Type type,
+                                    NamedAttribute attr) {
+  auto names = dyn_cast<ArrayAttr>(attr.getValue());
+  auto tensor = dyn_cast<RankedTensorType>(type);
+  if (!names || !tensor || std::ssize(names) != tensor.getRank() ||
+      !llvm::all_of(names, llvm::IsaPred<StringAttr>))
+    return op->emitOpError()
+           << attr.getName() << " must hold a string for each dimension";
+  return success();
+}
+
 LogicalResult QGraphDialect::verifyRegionArgAttribute(Operation *op, unsigned,
                                                       unsigned argIndex,
                                                       NamedAttribute attr) {
+  Type argument = cast<FunctionOpInterface>(op).getArgumentTypes()[argIndex];
+  if (attr.getName() == dimNamesAttrName)
+    return verifyDimNames(op, argument, attr);
   if (attr.getName() != defaultShapeAttrName)
     return verifyNameAttribute(op, attr);
   auto shape = dyn_cast<DenseI64ArrayAttr>(attr.getValue());
-  auto type = dyn_cast<TensorType>(
-      cast<FunctionOpInterface>(op).getArgumentTypes()[argIndex]);
+  auto type = dyn_cast<TensorType>(argument);
   if (!shape || !type ||
       llvm::any_of(shape.asArrayRef(), [](int64_t dim) { return dim < 0; }) ||
       failed(mergeShapes(Shape(shape.asArrayRef()), cast<ShapedType>(type))))

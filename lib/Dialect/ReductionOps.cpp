@@ -52,8 +52,23 @@ FailureOr<Shape> AveragePoolOp::inferShape(Adaptor op, EmitErrorFn emitError) {
 }
 
 LogicalResult AveragePoolOp::verify() {
-  return verifyClamp(*this, getClampAttr());
+  RescaleAttr rescale = getRescaleAttr();
+  if (!rescale) {
+    if (getElementTypeOrSelf(getInput()) != getType().getElementType())
+      return emitOpError("needs a rescale clause to change the element type");
+    return verifyClamp(*this, getClampAttr());
+  }
+  if (rescale.getMethod() != RescaleMethod::Float || getTruncate())
+    return emitOpError(
+        "rescales only by the method float, and without truncate");
+  return verifyArithmetic(*this, getInput(), getClampAttr(), rescale);
 }
+
+OperandRange AveragePoolOp::getQuantizedOperands() {
+  return (*this)->getOperands();
+}
+
+int64_t AveragePoolOp::getNumTerms() { return llvm::product_of(getWindow()); }
 
 Window AveragePoolOp::getResolvedWindow() { return resolvePoolWindow(*this); }
 
@@ -99,6 +114,21 @@ LogicalResult MeanOp::verify() {
   return verifyArithmetic(*this, getInput(), {}, getRescaleAttr());
 }
 
+OperandRange MeanOp::getQuantizedOperands() {
+  return getOperands().take_front();
+}
+
+int64_t MeanOp::getNumTerms() {
+  if (!getInput().getType().hasRank() || !getConstantInts(getAxes()))
+    return ShapedType::kDynamic;
+  Dims reduced;
+  llvm::SmallBitVector axes = getReducedAxes(*this);
+  for (unsigned axis : axes.set_bits())
+    reduced.push_back(getInput().getType().getDimSize(axis));
+  return ShapedType::isStaticShape(reduced) ? llvm::product_of(reduced)
+                                            : ShapedType::kDynamic;
+}
+
 llvm::SmallBitVector qgraph::getReducedAxes(Operation *op) {
   return *getAxisSet(*getConstantInts(op->getOperand(1)),
                      cast<ShapedType>(op->getOperand(0).getType()).getRank(),
@@ -129,5 +159,31 @@ LogicalResult SoftmaxOp::verify() {
   if (output.scale != 1.0F / 256 || output.zeroPoint != least)
     return emitOpError("result must have scale 1/256 and zero point ")
            << least << ", has " << output.scale << " and " << output.zeroPoint;
+  return success();
+}
+
+//===----------------------------------------------------------------------===//
+// ArgReduceOp
+//===----------------------------------------------------------------------===//
+
+FailureOr<Shape> ArgReduceOp::inferShape(Adaptor op, EmitErrorFn emitError) {
+  Shape input = getShapeOf(op.getInput());
+  if (!input.hasRank())
+    return input;
+  Dims dims(input.getDims());
+  FailureOr<int64_t> axis =
+      normalizeAxis(op.getAxis(), std::ssize(dims), emitError);
+  if (failed(axis))
+    return failure();
+  if (std::exchange(dims[*axis], 1) == 0)
+    return emitError() << "axis " << *axis << " is empty";
+  if (!op.getKeepDims())
+    dims.erase(dims.begin() + *axis);
+  return Shape(dims);
+}
+
+LogicalResult ArgReduceOp::verify() {
+  if (getKind() == Reduction::Sum)
+    return emitOpError("finds the min or the max, not the sum");
   return success();
 }

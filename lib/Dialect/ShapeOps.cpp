@@ -1,6 +1,8 @@
 //===- ShapeOps.cpp - Constants, shapes and views -------------------------===//
 
 #include "OpSupport.h"
+#include "mlir/Dialect/Traits.h"
+#include "quant-opt/Dialect/Evaluate.h"
 
 using namespace mlir;
 using namespace mlir::qgraph;
@@ -138,7 +140,22 @@ FailureOr<Shape> qgraph::inferReshape(Value input, Value shape,
 }
 
 FailureOr<Shape> ReshapeOp::inferShape(Adaptor op, EmitErrorFn emitError) {
-  return inferReshape(op.getInput(), op.getShape(), emitError);
+  std::optional<Dims> wanted = getConstantInts(op.getShape());
+  if (!op.getZeroCopies() || !wanted || !llvm::is_contained(*wanted, 0))
+    return inferReshape(op.getInput(), op.getShape(), emitError);
+
+  auto input = cast<ShapedType>(op.getInput().getType());
+  if (!input.hasStaticShape())
+    return Shape(llvm::map_to_vector<4>(*wanted, [](int64_t size) {
+      return size > 0 ? size : ShapedType::kDynamic;
+    }));
+  for (auto [axis, size] : llvm::enumerate(*wanted)) {
+    if (size == 0 && axis >= input.getShape().size())
+      return emitError() << "input " << formatDims(input.getShape())
+                         << " has no axis " << axis << " to copy";
+    size = size == 0 ? input.getDimSize(axis) : size;
+  }
+  return resolveOpenSize(input, *wanted, emitError);
 }
 
 OpFoldResult ReshapeOp::fold(FoldAdaptor adaptor) {
@@ -147,6 +164,17 @@ OpFoldResult ReshapeOp::fold(FoldAdaptor adaptor) {
 
 // reshape(reshape(x)) -> reshape(x)
 LogicalResult ReshapeOp::canonicalize(ReshapeOp op, PatternRewriter &rewriter) {
+  // The meaning of a zero would change with the input.
+  if (op.getZeroCopies()) {
+    if (!op.getType().hasStaticShape() ||
+        !op.getInput().getType().hasStaticShape())
+      return rewriter.notifyMatchFailure(op, "shapes are not settled");
+    Value shape =
+        createIndexVector(rewriter, op.getLoc(), op.getType().getShape());
+    rewriter.replaceOpWithNewOp<ReshapeOp>(op, op.getType(), op.getInput(),
+                                           shape);
+    return success();
+  }
   auto inner = op.getInput().getDefiningOp<ReshapeOp>();
   if (!inner)
     return rewriter.notifyMatchFailure(op, "input is not a reshape");
@@ -227,4 +255,68 @@ OpFoldResult ExpandDimsOp::fold(FoldAdaptor adaptor) {
 LogicalResult ExpandDimsOp::canonicalize(ExpandDimsOp op,
                                          PatternRewriter &rewriter) {
   return replaceWithReshape(op, rewriter);
+}
+
+//===----------------------------------------------------------------------===//
+// BroadcastOp and SequenceOp
+//===----------------------------------------------------------------------===//
+
+FailureOr<Shape> BroadcastOp::inferShape(Adaptor op, EmitErrorFn emitError) {
+  FailureOr<Dims> length = getDimsOfRank(op.getShape(), 1, "shape", emitError);
+  if (failed(length) || failed(verifyRank(length->front(), emitError)))
+    return failure();
+  Shape input = getShapeOf(op.getInput());
+  if (!input.hasRank() || ShapedType::isDynamic(length->front()))
+    return Shape();
+
+  std::optional<Dims> given = getConstantInts(op.getShape());
+  if (given && llvm::any_of(*given, [](int64_t size) { return size < 0; }))
+    return emitError() << "shape [" << *given << "] has a negative size";
+  Dims wanted = given.value_or(Dims(length->front(), ShapedType::kDynamic));
+  Dims dims;
+  if (!OpTrait::util::getBroadcastedShape(input.getDims(), wanted, dims))
+    return emitError() << "cannot broadcast " << formatDims(input.getDims())
+                       << " with " << formatDims(wanted);
+  return Shape(dims);
+}
+
+OpFoldResult BroadcastOp::fold(FoldAdaptor adaptor) {
+  if (getType().hasStaticShape() && getInput().getType() == getType())
+    return getInput();
+  if (!isFoldable(getType(), adaptor.getOperands()))
+    return {};
+  return broadcastConstant(cast<DenseElementsAttr>(adaptor.getInput()),
+                           getType().getShape());
+}
+
+FailureOr<Shapes> SequenceOp::inferShape(Adaptor op, EmitErrorFn emitError) {
+  Dims known;
+  for (Value operand : op.getOperands()) {
+    if (failed(verifyOneElement(operand, "each operand", emitError)))
+      return failure();
+    known.append(getConstantInts(operand).value_or(Dims()));
+  }
+  if (known.size() != 3)
+    return Shapes{Dims{ShapedType::kDynamic}};
+  if (known[2] == 0)
+    return emitError() << "the step is zero";
+  int64_t span = 0;
+  if (llvm::SubOverflow(known[1], known[0], span) ||
+      span == llvm::minIntN(64) || span / known[2] > maxIndexElements)
+    return emitError() << "the length is past the limit of "
+                       << maxIndexElements;
+  return Shapes{
+      Dims{std::max<int64_t>(0, llvm::divideCeilSigned(span, known[2]))}};
+}
+
+OpFoldResult SequenceOp::fold(FoldAdaptor) {
+  std::optional<Dims> start = getConstantInts(getStart());
+  std::optional<Dims> step = getConstantInts(getStep());
+  if (!start || !step || !getConstantInts(getLimit()) ||
+      !getType().hasStaticShape())
+    return {};
+  auto values = llvm::map_to_vector(
+      llvm::seq(getType().getNumElements()),
+      [&](int64_t i) { return start->front() + i * step->front(); });
+  return DenseElementsAttr::get(getType(), ArrayRef(values));
 }

@@ -17,6 +17,20 @@ add_quant_opt_library(Import
   GraphDef/Movement.cpp
   GraphDef/Node.cpp
   GraphDef/Quantized.cpp
+  ONNX/Codes.cpp
+  ONNX/Elementwise.cpp
+  ONNX/Graph.cpp
+  ONNX/Importer.cpp
+  ONNX/Indexing.cpp
+  ONNX/Node.cpp
+  ONNX/Pooling.cpp
+  ONNX/Products.cpp
+  ONNX/Quantized.cpp
+  ONNX/Reduction.cpp
+  ONNX/Resize.cpp
+  ONNX/Shapes.cpp
+  ONNX/Tensor.cpp
+  ONNX/Windows.cpp
   TFLite/Convolution.cpp
   TFLite/Elementwise.cpp
   TFLite/Importer.cpp
@@ -31,4 +45,6 @@ add_quant_opt_library(Import
 target_include_directories(QuantOptImport SYSTEM PRIVATE
   ${CMAKE_CURRENT_BINARY_DIR} ${Protobuf_INCLUDE_DIRS}
   $<TARGET_PROPERTY:flatbuffers::flatbuffers,INTERFACE_INCLUDE_DIRECTORIES>)
-target_link_libraries(QuantOptImport PRIVATE $<LINK_ONLY:protobuf::libprotobuf>)
+target_link_libraries(QuantOptImport PRIVATE $<LINK_ONLY:protobuf::libprotobuf>
+  ${ONNX_PROTO_LIBRARY})
+target_compile_options(QuantOptImport PRIVATE -DONNX_ML=1 -DONNX_NAMESPACE=onnx)

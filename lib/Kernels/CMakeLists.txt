@@ -4,6 +4,7 @@ add_quant_opt_library(Kernels
   Depthwise.cpp
   Elementwise.cpp
   Epilogue.cpp
+  FuseElementwise.cpp
   Instructions.cpp
   KernelBuilder.cpp
   Lookup.cpp
@@ -13,6 +14,10 @@ add_quant_opt_library(Kernels
   Packing.cpp
   Pad.cpp
   Plans.cpp
+  Product.cpp
+  Reduce.cpp
   Reduction.cpp
+  Staging.cpp
   Target.cpp
+  Winograd.cpp
   LINK_LIBS QuantOptConversion)

@@ -2,6 +2,7 @@
 
 #include "Instructions.h"
 #include "Kernels.h"
+#include "Staging.h"
 
 using namespace mlir;
 using namespace mlir::qgraph;
@@ -13,7 +14,6 @@ struct ConvKernel {
   Quantization input;
   Epilogue epilogue;
   BlockLayout layout;
-  bool isRaw;
 };
 
 class ConvEmitter : ConvKernel {
@@ -33,15 +33,12 @@ private:
     Address packed;
   };
 
-  void fillWithPadding(const Index &offset, int64_t bytes);
-  void convert(const Address &from, const Index &offset, int64_t count);
-  void stageBand(const Address &image, const Index &firstRow);
   void computeBand(const Address &output);
   void forEachBlock(function_ref<void(const Block &)> body);
   SmallVector<Index> locateWindows(const Index &firstPixel);
   Values step(ValueRange sums, ArrayRef<Index> windows, const Index &offset,
               const Address &weights);
-  void storeRawSums(ValueRange sums, const Address &first);
+
   void computeTile(ArrayRef<Index> windows, const Block &block,
                    const Address &output);
 
@@ -53,39 +50,6 @@ private:
   int64_t pixelBytes;
 };
 } // namespace
-
-void ConvEmitter::fillWithPadding(const Index &offset, int64_t bytes) {
-  b.fill({buffers.scratch, offset}, bytes / plan.getInputBytes(),
-         getDotElement(b, plan.dot), getDotZeroPoint(plan.dot, input));
-}
-
-void ConvEmitter::convert(const Address &from, const Index &offset,
-                          int64_t count) {
-  int64_t bytes = plan.getInputBytes();
-  b.forEachChunk(count, 2 * b.target.registerBytes() / bytes,
-                 [&](const Index &first, int64_t size) {
-                   Value stored = b.load(from + first, b.getI8Type(), size);
-                   b.store(toDotInputs(b, plan.dot, stored, input.isSigned),
-                           {buffers.scratch, offset + first * bytes});
-                 });
-}
-
-void ConvEmitter::stageBand(const Address &image, const Index &firstRow) {
-  int64_t rowSize = x.input * shape.inputChannels();
-  Index top = firstRow * y.stride - y.before;
-  if (!shape.window.isPadded() && plan.rowStep == 1) {
-    convert(image + top * rowSize, 0, plan.getStagedRows() * rowSize);
-    return;
-  }
-  b.loop(plan.getStagedRows(), [&](const Index &staged) {
-    Index row = top + staged * plan.rowStep;
-    Index offset = staged * plan.getStagedRowBytes() + x.before * pixelBytes;
-    b.branch(
-        b.isInside(row, y.input),
-        [&] { convert(image + row * rowSize, offset, rowSize); },
-        [&] { fillWithPadding(offset, x.input * pixelBytes); });
-  });
-}
 
 void ConvEmitter::forEachBlock(function_ref<void(const Block &)> body) {
   int64_t span = plan.tile.vectors * b.target.lanes;
@@ -142,18 +106,6 @@ Values ConvEmitter::step(ValueRange sums, ArrayRef<Index> windows,
   return next;
 }
 
-/// `first` counts elements, not bytes.
-void ConvEmitter::storeRawSums(ValueRange sums, const Address &first) {
-  for (auto [i, sum] : llvm::enumerate(sums)) {
-    int64_t channel = i % plan.tile.vectors * b.target.lanes;
-    Index element = first.offset +
-                    (i / plan.tile.vectors * shape.outputChannels() + channel);
-    b.store(
-        b.slice(sum, 0, std::min(b.target.lanes, shape.groupOutputs - channel)),
-        {first.buffer, element * 4});
-  }
-}
-
 void ConvEmitter::computeTile(ArrayRef<Index> windows, const Block &block,
                               const Address &output) {
   int64_t tapRowBytes = y.dilation / plan.rowStep * plan.getStagedRowBytes();
@@ -179,12 +131,10 @@ void ConvEmitter::computeTile(ArrayRef<Index> windows, const Block &block,
                                    return sumRun(row, run, inner);
                                  });
                });
-  if (isRaw)
-    storeRawSums(sums, output + block.firstChannel);
-  else
-    epilogue.storeTile(b, plan.tile, sums, block.packed + layout.scalerOffset,
-                       shape.groupOutputs, output + block.firstChannel,
-                       shape.outputChannels());
+
+  epilogue.storeTile(b, plan.tile, sums, block.packed + layout.scalerOffset,
+                     shape.groupOutputs, output + block.firstChannel,
+                     shape.outputChannels());
 }
 
 void ConvEmitter::computeBand(const Address &output) {
@@ -210,33 +160,21 @@ void ConvEmitter::computeBand(const Address &output) {
 }
 
 void ConvEmitter::emit() {
-  // Staging leaves the rims alone, so they are written once.
-  if (x.isPadded()) {
-    b.loop(plan.getStagedRows(), [&](const Index &staged) {
-      Index row = staged * plan.getStagedRowBytes();
-      fillWithPadding(row, x.before * pixelBytes);
-      fillWithPadding(row + (x.before + x.input) * pixelBytes,
-                      x.after * pixelBytes);
-    });
-  }
-  int64_t imageSize = y.input * x.input * shape.inputChannels();
-  int64_t outputRowSize = x.output() * shape.outputChannels();
-  b.loop(shape.batch, [&](const Index &n) {
-    b.forEachSpan(y.output(), plan.bandRows,
-                  [&](const Index &, const Index &firstRow) {
-                    stageBand({buffers.inputs[0], n * imageSize}, firstRow);
-                    computeBand({buffers.output,
-                                 (n * y.output() + firstRow) * outputRowSize});
-                  });
-  });
+  forEachBand(b, plan, input, buffers,
+              [&](const Address &output) { computeBand(output); });
 }
 
 Layer kernels::getConvolutionLayer(Value input, const WeightedSum &sum,
                                    const Target &target) {
-  ConvPlan plan = planConvolution(sum.shape, sum.weightsFitBytes(), target);
+  ConvPlan plan =
+      isQuantized(input)
+          ? planConvolution(sum.shape, sum.weightsFitBytes(), target)
+          : planFloatConvolution(sum.shape, target);
+  if (std::optional<Layer> layer = getWinogradLayer(input, sum, plan, target))
+    return std::move(*layer);
+
   PackedWeights packed = packConvolution(sum, plan, target);
-  ConvKernel kernel{plan, sum.input, Epilogue(sum.requantization),
-                    packed.layout, sum.isRaw};
+  ConvKernel kernel{plan, sum.input, sum.epilogue, packed.layout};
   Layer layer{.inputs = {input}, .scratchBytes = plan.getScratchBytes()};
   layer.tables.push_back(std::move(packed.table));
   layer.emit =

@@ -181,8 +181,7 @@ Layer kernels::getDepthwiseLayer(Value input, const WeightedSum &sum,
                                  const Target &target) {
   DepthwisePlan plan = planDepthwise(sum.shape, sum.weightsFitBytes(), target);
   PackedWeights packed = packDepthwise(sum, plan, target);
-  DepthwiseKernel kernel{plan, sum.input, Epilogue(sum.requantization),
-                         packed.layout};
+  DepthwiseKernel kernel{plan, sum.input, sum.epilogue, packed.layout};
   Layer layer{.inputs = {input},
               .scratchBytes =
                   kernel.getPaddingRowOffset() + kernel.getRowSize()};

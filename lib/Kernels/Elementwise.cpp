@@ -86,35 +86,3 @@ Layer kernels::getElementwiseLayer(Operation *op, const Target &target) {
   layer.emit = emitWith(target, kernel);
   return layer;
 }
-
-std::optional<Layer> kernels::getCastLayer(Operation *op,
-                                           const Target &target) {
-  auto quantizeOp = dyn_cast<QuantizeOp>(op);
-  auto type = cast<ShapedType>(quantizeOp ? op->getResult(0).getType()
-                                          : op->getOperand(0).getType());
-  if (!isPerTensor8Bit(type.getElementType()))
-    return std::nullopt;
-  Quantization q = getQuantization(type);
-  auto emit = [=](KernelBuilder &b, const LayerBuffers &buffers) mutable {
-    Address from{buffers.inputs[0], 0};
-    Address to{buffers.output, 0};
-    b.forEachChunk(type.getNumElements(), 2 * b.target.lanes,
-                   [&](const Index &first, int64_t size) {
-                     Value zeroPoint =
-                         b.splat(b.getI32Type(), size, q.zeroPoint);
-                     Value step = floatLike(b, zeroPoint, q.scale);
-                     if (quantizeOp) {
-                       Value real =
-                           b.load(from + first * 4, b.getF32Type(), size);
-                       b.store(quantize(b, real, step, zeroPoint, q.range,
-                                        quantizeOp.getRounding()),
-                               to + first);
-                       return;
-                     }
-                     Value stored = b.load(from + first, b.getI8Type(), size);
-                     b.store(dequantize(b, stored, q.isSigned, step, zeroPoint),
-                             to + first * 4);
-                   });
-  };
-  return Layer{.inputs = op->getOperands(), .emit = emitWith(target, emit)};
-}

@@ -1,6 +1,7 @@
 //===- Epilogue.cpp - Exact requantization in registers -------------------===//
 
 #include "Epilogue.h"
+#include <bit>
 
 #include "Instructions.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -16,18 +17,35 @@ constexpr int64_t quad = 4;
 // Scaler
 //===----------------------------------------------------------------------===//
 
-Scaler::Scaler(ArrayRef<Multiplier> multipliers, bool exactIfNegative)
-    : isFused(llvm::all_of(
-          multipliers,
-          [](Multiplier m) { return m.exponent < 0 || m.mantissa == 0; })),
+Scaler::Scaler(const Requantization &requantization, bool exactIfNegative)
+    : requantization(requantization),
+      isFused(!requantization.isFloat() &&
+              llvm::all_of(requantization.multipliers,
+                           [](Multiplier m) {
+                             return m.exponent < 0 || m.mantissa == 0;
+                           })),
       exactIfNegative(exactIfNegative) {}
+
+int64_t Scaler::getNumOperands() const {
+  if (requantization.isFloat())
+    return 1;
+  return isFused ? 4 : 2;
+}
 
 int64_t Scaler::getResultLane(int64_t lane) const {
   constexpr std::array<int64_t, quad> swapped = {0, 2, 1, 3};
   return isFused ? lane - lane % quad + swapped[lane % quad] : lane;
 }
 
-SmallVector<int32_t> Scaler::getOperandWords(ArrayRef<Multiplier> lanes) const {
+SmallVector<int32_t> Scaler::getOperandWords(ArrayRef<int64_t> channels) const {
+  if (requantization.isFloat())
+    return llvm::map_to_vector(channels, [&](int64_t channel) {
+      return std::bit_cast<int32_t>(requantization.getRatio(channel));
+    });
+
+  auto lanes = llvm::map_to_vector(channels, [&](int64_t channel) {
+    return requantization.getMultiplier(channel);
+  });
   SmallVector<int32_t> words;
   for (Multiplier multiplier : lanes)
     words.push_back(multiplier.mantissa);
@@ -57,11 +75,9 @@ Values Scaler::loadOperands(KernelBuilder &b, const Address &table) const {
   return operands;
 }
 
-Values Scaler::getConstantOperands(KernelBuilder &b,
-                                   Multiplier multiplier) const {
+Values Scaler::getConstantOperands(KernelBuilder &b) const {
   int64_t lanes = b.target.lanes;
-  SmallVector<int32_t> words =
-      getOperandWords(SmallVector<Multiplier>(lanes, multiplier));
+  SmallVector<int32_t> words = getOperandWords(Dims(lanes, 0));
   Values operands;
   for (int64_t i = 0; i < getNumOperands(); ++i)
     operands.push_back(arith::ConstantOp::create(
@@ -81,6 +97,8 @@ static Value extendLanes(KernelBuilder &b, Value words, bool odd) {
 }
 
 Value Scaler::apply(KernelBuilder &b, Value values, ValueRange operands) const {
+  if (requantization.isFloat())
+    return scaleInFloat(b, values, b.bitcast(operands[0], b.getF32Type()));
   if (!isFused)
     return scale(b, values, operands[0], operands[1]);
 
@@ -109,9 +127,8 @@ Value Scaler::apply(KernelBuilder &b, Value values, ValueRange operands) const {
 
 Value kernels::scaleInOrder(KernelBuilder &b, Value values,
                             Multiplier multiplier) {
-  Scaler scaler(multiplier, /*exactIfNegative=*/true);
-  Value scaled =
-      scaler.apply(b, values, scaler.getConstantOperands(b, multiplier));
+  Scaler scaler({.multipliers = {multiplier}}, /*exactIfNegative=*/true);
+  Value scaled = scaler.apply(b, values, scaler.getConstantOperands(b));
   return b.shuffle(scaled, scaled, getLanes(scaled),
                    [&](int64_t lane) { return scaler.getResultLane(lane); });
 }
@@ -123,8 +140,38 @@ Value kernels::scaleInOrder(KernelBuilder &b, Value values,
 // After a ReLU, negative results all become the zero point however they round.
 Epilogue::Epilogue(const Requantization &requantization)
     : requantization(requantization),
-      scaler(requantization.multipliers, requantization.output.range.min <
-                                             requantization.output.zeroPoint) {}
+      scaler(requantization, requantization.output.range.min <
+                                 requantization.output.zeroPoint) {}
+
+/// A float's biases take the place of ratios.
+static Requantization getTableContents(WeightedSumOpInterface op) {
+  if (op.getRescaleAttr())
+    return getRequantization(op);
+  DenseFPElementsAttr bias;
+  if (op.getBias() && matchPattern(op.getBias(), m_Constant(&bias)))
+    return {.ratios = llvm::to_vector(bias.getValues<float>())};
+  return {.ratios = {0}};
+}
+
+Epilogue::Epilogue(WeightedSumOpInterface op) : Epilogue(getTableContents(op)) {
+  if (isQuantized(op.getInput())) {
+    result = op.getRescaleAttr() ? Result::Stored : Result::RawSums;
+    return;
+  }
+  result = op.getBias() ? Result::FloatsWithBias : Result::Floats;
+  floatClamp = op.getClampAttr();
+}
+
+Value Epilogue::finishWord(KernelBuilder &b, Value sums,
+                           ValueRange operands) const {
+  if (result == Result::RawSums)
+    return sums;
+  sums = b.bitcast(sums, b.getF32Type());
+  if (result == Result::FloatsWithBias)
+    sums =
+        arith::AddFOp::create(b, sums, b.bitcast(operands[0], b.getF32Type()));
+  return clampFloat(b, sums, floatClamp);
+}
 
 Value Epilogue::narrow(KernelBuilder &b, ValueRange scaled) const {
   const Quantization &output = requantization.output;
@@ -150,8 +197,7 @@ Value Epilogue::narrow(KernelBuilder &b, ValueRange scaled) const {
 
 void Epilogue::storeUniform(KernelBuilder &b, ValueRange sums, int64_t count,
                             const Address &to) const {
-  Values operands =
-      scaler.getConstantOperands(b, requantization.getMultiplier(0));
+  Values operands = scaler.getConstantOperands(b);
   Values scaled;
   for (Value sum : sums)
     scaled.push_back(scaler.apply(b, sum, operands));
@@ -173,6 +219,15 @@ void Epilogue::storeTile(KernelBuilder &b, Tile tile, ValueRange sums,
   auto getSize = [&](int64_t i) {
     return std::min(lanes, channels - i % tile.vectors * lanes);
   };
+  if (result != Result::Stored) {
+    for (int64_t i = 0; i < std::ssize(sums); ++i) {
+      Value words = finishWord(b, sums[i], operands[i % tile.vectors]);
+      b.store(b.slice(words, 0, getSize(i)),
+              {to.buffer, (to.offset + getOffset(i)) * 4});
+    }
+    return;
+  }
+
   for (int64_t first = 0; first < std::ssize(sums); first += 4) {
     int64_t end = std::min(first + 4, std::ssize(sums));
     Values scaled;

@@ -7,7 +7,7 @@
 
 namespace mlir::qgraph::kernels {
 
-/// Multiplies registers of i32 by multipliers, as `scale` does.
+/// Multiplies registers of i32 by ratios, as `scale` or `scaleInFloat` does.
 ///
 /// Where every multiplier shifts right, by `n`, the two roundings are one step:
 ///   (x * M + 2^30 + ((2^(n-1) - (x < 0)) << 31)) >> 32 >> (n - 1).
@@ -16,20 +16,22 @@ namespace mlir::qgraph::kernels {
 class Scaler {
 public:
   /// Without `exactIfNegative`, a negative result may come out one higher.
-  Scaler(ArrayRef<Multiplier> multipliers, bool exactIfNegative);
+  Scaler(const Requantization &requantization, bool exactIfNegative);
 
   /// The registers of constants that `apply` takes.
-  int64_t getNumOperands() const { return isFused ? 4 : 2; }
-  /// Their contents, for a multiplier in each lane.
-  SmallVector<int32_t> getOperandWords(ArrayRef<Multiplier> lanes) const;
+  int64_t getNumOperands() const;
+  /// Their contents, for a channel in each lane.
+  SmallVector<int32_t> getOperandWords(ArrayRef<int64_t> channels) const;
   Values loadOperands(KernelBuilder &b, const Address &table) const;
-  Values getConstantOperands(KernelBuilder &b, Multiplier multiplier) const;
+  /// The operands for a ratio that all channels share.
+  Values getConstantOperands(KernelBuilder &b) const;
 
   Value apply(KernelBuilder &b, Value values, ValueRange operands) const;
   /// Where `apply` leaves the result for `lane`.
   int64_t getResultLane(int64_t lane) const;
 
 private:
+  Requantization requantization;
   bool isFused;
   bool exactIfNegative;
 };
@@ -37,10 +39,14 @@ private:
 /// `scale` by one multiplier, with every lane left in its place.
 Value scaleInOrder(KernelBuilder &b, Value values, Multiplier multiplier);
 
-/// Takes registers of sums to stored bytes.
+/// Takes registers of sums to results.
 class Epilogue {
 public:
+  /// Gives stored bytes.
   explicit Epilogue(const Requantization &requantization);
+  /// Gives what `op` does: stored bytes, raw sums, or floats. A float's bias
+  /// is the first operand in the table, as it is added last.
+  explicit Epilogue(WeightedSumOpInterface op);
 
   const Scaler &getScaler() const { return scaler; }
 
@@ -50,18 +56,24 @@ public:
                     const Address &to) const;
 
   /// Requantizes a tile, whose sums go pixel by pixel, with the operands that
-  /// `table` holds for each of its vectors. Stores `channels` bytes for each
-  /// pixel, `pixelStride` apart.
+  /// `table` holds for each of its vectors. Stores `channels` results for each
+  /// pixel, `pixelStride` apart. The offset of `to` counts results too.
   void storeTile(KernelBuilder &b, Tile tile, ValueRange sums,
                  const Address &table, int64_t channels, const Address &to,
                  int64_t pixelStride) const;
 
 private:
+  enum class Result : uint8_t { Stored, RawSums, Floats, FloatsWithBias };
+
+  Value finishWord(KernelBuilder &b, Value sums, ValueRange operands) const;
+
   /// Up to four scaled registers as one register of bytes, in order.
   Value narrow(KernelBuilder &b, ValueRange scaled) const;
 
   Requantization requantization;
   Scaler scaler;
+  Result result = Result::Stored;
+  ArrayAttr floatClamp;
 };
 
 } // namespace mlir::qgraph::kernels

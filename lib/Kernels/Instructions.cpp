@@ -39,6 +39,12 @@ Value kernels::dot(KernelBuilder &b, DotKind kind, Value sums, Value inputs,
                    Value weights) {
   const Target &target = b.target;
   Type i32 = b.getI32Type();
+  if (kind == DotKind::Floats) {
+    auto asFloats = [&](Value bits) { return b.bitcast(bits, b.getF32Type()); };
+    auto [sum, input, weight] =
+        std::array{asFloats(sums), asFloats(inputs), asFloats(weights)};
+    return b.bitcast(multiplyAdd(b, sum, input, weight), i32);
+  }
   inputs = b.bitcast(inputs, getDotElement(b, kind));
   weights = b.bitcast(weights, getDotElement(b, kind));
   if (kind == DotKind::Bytes)
@@ -53,6 +59,8 @@ Value kernels::dot(KernelBuilder &b, DotKind kind, Value sums, Value inputs,
 
 Value kernels::toDotInputs(KernelBuilder &b, DotKind kind, Value stored,
                            bool isSigned) {
+  if (kind == DotKind::Floats)
+    return stored;
   if (kind == DotKind::Bytes)
     return isSigned ? arith::XOrIOp::create(b, stored, intLike(b, stored, -128))
                     : stored;

@@ -8,6 +8,7 @@
 namespace mlir::qgraph::kernels {
 
 /// `sums + dot(inputs, weights)` in each lane. All three fill a register.
+/// Floats travel as their bits.
 Value dot(KernelBuilder &b, DotKind kind, Value sums, Value inputs,
           Value weights);
 

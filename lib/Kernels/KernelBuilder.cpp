@@ -174,6 +174,13 @@ Values KernelBuilder::loadBytesByLanes(const Address &from, int64_t count) {
   return parts;
 }
 
+void KernelBuilder::prefetch(const Address &from) {
+  constexpr uint32_t secondLevel = 2;
+  memref::PrefetchOp::create(*this, from.buffer, materialize(from.offset),
+                             /*isWrite=*/false, secondLevel,
+                             /*isDataCache=*/true);
+}
+
 void KernelBuilder::store(Value vector, const Address &to) {
   Value bytes = bitcast(vector, getI8Type());
   vector::StoreOp::create(*this, bytes, to.buffer, materialize(to.offset));

@@ -86,6 +86,8 @@ public:
   Value loadSplat(const Address &from, Type element, int64_t lanes);
   /// Reads `count` bytes, a register's lanes at a time, unwidened.
   Values loadBytesByLanes(const Address &from, int64_t count);
+  /// Asks for a cache line that will be read later. It need not exist.
+  void prefetch(const Address &from);
   void store(Value vector, const Address &to);
   /// Writes `count` copies of an integer.
   void fill(const Address &to, int64_t count, IntegerType element,

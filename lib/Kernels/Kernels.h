@@ -14,16 +14,21 @@ namespace mlir::qgraph::kernels {
 
 Layer getConvolutionLayer(Value input, const WeightedSum &sum,
                           const Target &target);
+std::optional<Layer> getWinogradLayer(Value input, const WeightedSum &sum,
+                                      const ConvPlan &direct,
+                                      const Target &target);
 Layer getDepthwiseLayer(Value input, const WeightedSum &sum,
                         const Target &target);
 
-/// Add, sub, mul and requantize.
+/// A batch matmul, or a matmul whose weights arrive at run time.
+std::optional<Layer> getProductLayer(Operation *op, const Target &target);
+
+/// Requantize, and the two-step add, sub and mul.
 Layer getElementwiseLayer(Operation *op, const Target &target);
-/// Quantize and dequantize.
-std::optional<Layer> getCastLayer(Operation *op, const Target &target);
+
 std::optional<Layer> getLookupLayer(LookupOp op, const Target &target);
 
-/// Map and compare.
+/// Any op that `isComputedByElement`.
 Layer getMapLayer(Operation *op, const Target &target);
 std::optional<Layer> getReduceLayer(ReduceOp op, const Target &target);
 
@@ -32,6 +37,15 @@ std::optional<Layer> getAveragePoolLayer(AveragePoolOp op,
                                          const Target &target);
 std::optional<Layer> getMeanLayer(MeanOp op, const Target &target);
 std::optional<Layer> getPadLayer(PadOp op, const Target &target);
+std::optional<Layer> getTransposeLayer(TransposeOp op, const Target &target);
+
+/// A reduction over the middle axis of `[outer, count, inner]`.
+struct ReducedShape {
+  int64_t outer = 1, count = 1, inner = 1;
+};
+
+/// Nothing if the axes of the mean or reduce `op` are not adjacent.
+std::optional<ReducedShape> getReducedShape(Operation *op);
 
 /// Makes a `Layer::emit` of a function that takes a `KernelBuilder`.
 template <typename Fn>

@@ -1,6 +1,7 @@
 //===- LowerToVector.cpp - Choose a kernel for each op --------------------===//
 
 #include "Kernels.h"
+#include "quant-opt/Conversion/Elements.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -21,39 +22,6 @@ using namespace mlir;
 using namespace mlir::qgraph;
 using namespace mlir::qgraph::kernels;
 
-/// Nothing if the weights or the bias arrive at run time.
-static std::optional<WeightedSum> readWeightedSum(WeightedSumOpInterface op) {
-  DenseIntElementsAttr weights;
-  DenseIntElementsAttr bias;
-  if (!matchPattern(op.getWeights(), m_Constant(&weights)) ||
-      (op.getBias() && !matchPattern(op.getBias(), m_Constant(&bias))))
-    return std::nullopt;
-
-  WeightedSum sum{op.getConvShape(), getQuantization(op.getInput().getType()),
-                  op.getRescaleAttr() ? getRequantization(op)
-                                      : Requantization{{Multiplier()}},
-                  /*isRaw=*/!op.getRescaleAttr()};
-  int64_t channels = sum.shape.outputChannels();
-  sum.bias.resize(channels);
-  if (bias)
-    llvm::copy(bias.getValues<int32_t>(), sum.bias.begin());
-
-  Bytes stored = getConstantBytes(weights);
-  sum.weights.resize(stored.size());
-  for (int64_t channel = 0; channel < channels; ++channel) {
-    Quantization type = getQuantization(op.getWeights().getType(), channel);
-    for (int64_t tap = 0; tap < sum.shape.window.taps(); ++tap) {
-      for (int64_t input = 0; input < sum.shape.groupInputs; ++input) {
-        int64_t i = sum.shape.weightIndex(channel, tap, input);
-        int value = type.isSigned ? static_cast<int8_t>(stored[i])
-                                  : static_cast<uint8_t>(stored[i]);
-        sum.weights[i] = static_cast<int16_t>(value - type.zeroPoint);
-      }
-    }
-  }
-  return sum;
-}
-
 /// Whether a padded image is small enough that sizes within it cannot overflow.
 /// Loops refuse the others by their scratch size.
 static bool isStageable(const ConvShape &shape) {
@@ -64,10 +32,12 @@ static bool isStageable(const ConvShape &shape) {
 
 static std::optional<Layer> getWeightedSumLayer(WeightedSumOpInterface op,
                                                 const Target &target) {
-  std::optional<WeightedSum> sum = readWeightedSum(op);
-  if (!sum || !isStageable(sum->shape))
+  std::optional<WeightedSum> sum = WeightedSum::read(op);
+  if (!sum)
+    return getProductLayer(op, target);
+  if (!isStageable(sum->shape))
     return std::nullopt;
-  if (isDepthwise(sum->shape) && !sum->isRaw)
+  if (isDepthwise(sum->shape) && isQuantized(op.getInput()))
     return getDepthwiseLayer(op.getInput(), *sum, target);
   return getConvolutionLayer(op.getInput(), *sum, target);
 }
@@ -75,9 +45,12 @@ static std::optional<Layer> getWeightedSumLayer(WeightedSumOpInterface op,
 static std::optional<Layer> getVectorLayer(Operation *op,
                                            const Target &target) {
   if (llvm::any_of(op->getOperandTypes(),
-                   [](Type type) { return getTensorBytes(type) == 0; }) ||
-      !(isa<QuantizeOp, MapOp, CompareOp, ReduceOp>(op) ||
-        isQuantized(op->getOperand(0))))
+                   [](Type type) { return getTensorBytes(type) == 0; }))
+    return std::nullopt;
+  if (isComputedByElement(op))
+    return getMapLayer(op, target);
+  if (isa<AveragePoolOp, MaxPoolOp, MeanOp>(op) &&
+      !isQuantized(op->getOperand(0)))
     return std::nullopt;
   auto on = [&](auto generate) {
     return [&target, generate](auto typed) { return generate(typed, target); };
@@ -85,8 +58,8 @@ static std::optional<Layer> getVectorLayer(Operation *op,
   return TypeSwitch<Operation *, std::optional<Layer>>(op)
       .Case<WeightedSumOpInterface>(on(getWeightedSumLayer))
       .Case<AddOp, SubOp, MulOp, RequantizeOp>(on(getElementwiseLayer))
-      .Case<QuantizeOp, DequantizeOp>(on(getCastLayer))
-      .Case<MapOp, CompareOp>(on(getMapLayer))
+      .Case<BatchMatMulOp>(on(getProductLayer))
+      .Case<TransposeOp>(on(getTransposeLayer))
       .Case<ReduceOp>(on(getReduceLayer))
       .Case<LookupOp>(on(getLookupLayer))
       .Case<MaxPoolOp>(on(getMaxPoolLayer))
@@ -111,7 +84,9 @@ struct LowerToVector : qgraph::impl::LowerToVectorPassBase<LowerToVector> {
       std::optional<Layer> layer = getVectorLayer(op, target);
       if (!layer)
         return getLoopsLayer(op);
-      layer->kernel = (op->getName().stripDialect() + "_" + target.name).str();
+      if (layer->kernel.empty())
+        layer->kernel = op->getName().stripDialect();
+      layer->kernel += "_" + target.name.str();
       return std::move(*layer);
     };
     if (failed(lowerGraphs(getOperation(), getLayer)))

@@ -2,6 +2,7 @@
 
 #include "Broadcast.h"
 #include "Kernels.h"
+#include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "quant-opt/Conversion/Elements.h"
 
 using namespace mlir;
@@ -33,31 +34,25 @@ Layer kernels::getMapLayer(Operation *op, const Target &target) {
   return {.inputs = op->getOperands(), .emit = emitWith(target, emit)};
 }
 
-std::optional<Layer> kernels::getReduceLayer(ReduceOp op,
-                                             const Target &target) {
-  // The order of a float sum would depend on the vector's width.
-  int64_t total = op.getInput().getType().getNumElements();
-  int64_t width = 4 * target.lanes;
-  if (op.getKind() == Reduction::Sum || op.getType().getNumElements() != 1 ||
-      total < width)
+std::optional<Layer> kernels::getTransposeLayer(TransposeOp op,
+                                                const Target &target) {
+  // Only where the last axis stays, so that whole runs of bytes move.
+  ArrayRef<int64_t> order = op.getPermutation();
+  if (order.empty() || order.back() != std::ssize(order) - 1)
     return std::nullopt;
-  auto emit = [=](KernelBuilder &b, const LayerBuffers &buffers) mutable {
-    Type type = op.getType().getElementType();
-    auto load = [&](const Index &first) {
-      return b.load({buffers.inputs[0], first * getElementBytes(type)}, type,
-                    width);
-    };
-    // Seeing an element twice changes neither a minimum nor a maximum.
-    Value best = b.reduce(
-        0, total / width, load(total - width),
-        [&](const Index &i, ValueRange carried) {
-          return Values{combineForReduce(b, op, carried[0], load(i * width))};
-        })[0];
-    for (int64_t half = width / 2; half != 0; half /= 2) {
-      Value low = b.slice(best, 0, half);
-      best = combineForReduce(b, op, low, b.slice(best, half, half));
-    }
-    b.store(best, {buffers.output, 0});
+  Dims dims(op.getInput().getType().getShape());
+  dims.back() *= getElementBytes(op.getType().getElementType());
+  SmallVector<int64_t> strides = computeStrides(dims);
+  auto axes = llvm::map_to_vector(
+      order, [&](int64_t axis) { return Axis{dims[axis], {strides[axis]}}; });
+
+  auto emit = [axes](KernelBuilder &b, const LayerBuffers &buffers) {
+    forEachBroadcastChunk(
+        b, axes, 2 * b.target.registerBytes(),
+        [&](ArrayRef<Index> from, const Index &to, int64_t size) {
+          b.store(b.load({buffers.inputs[0], from[0]}, b.getI8Type(), size),
+                  {buffers.output, to});
+        });
   };
   return Layer{.inputs = {op.getInput()}, .emit = emitWith(target, emit)};
 }

@@ -1,12 +1,44 @@
 //===- Packing.cpp - Weights in the order that kernels read them ----------===//
 
 #include "Packing.h"
+#include "mlir/IR/Matchers.h"
+#include "quant-opt/Dialect/Evaluate.h"
 
 #include "Instructions.h"
 
 using namespace mlir;
 using namespace mlir::qgraph;
 using namespace mlir::qgraph::kernels;
+
+std::optional<WeightedSum> WeightedSum::read(WeightedSumOpInterface op) {
+  DenseElementsAttr weights;
+  DenseElementsAttr bias;
+  if (!matchPattern(op.getWeights(), m_Constant(&weights)) ||
+      (op.getBias() && !matchPattern(op.getBias(), m_Constant(&bias))))
+    return std::nullopt;
+
+  WeightedSum sum{op.getConvShape(), Epilogue(op)};
+  sum.bias.resize(sum.shape.outputChannels());
+  if (!isQuantized(op.getInput())) {
+    llvm::append_range(sum.reals, weights.getValues<float>());
+    return sum;
+  }
+  sum.input = getQuantization(op.getInput().getType());
+  sum.weights =
+      getCentredValues(weights, getElementTypeOrSelf(op.getWeights()));
+  if (bias)
+    llvm::copy(bias.getValues<int32_t>(), sum.bias.begin());
+  return sum;
+}
+
+int64_t WeightedSum::sumWeights(int64_t channel,
+                                function_ref<int(int)> function) const {
+  int64_t total = 0;
+  for (int64_t tap = 0; tap < shape.window.taps(); ++tap)
+    for (int64_t i = 0; i < shape.groupInputs; ++i)
+      total += function(weights[shape.weightIndex(channel, tap, i)]);
+  return total;
+}
 
 bool WeightedSum::weightsFitBytes() const {
   return llvm::all_of(weights, llvm::isInt<8>);
@@ -30,7 +62,7 @@ public:
 
 private:
   void addBlock(int64_t first, int64_t count);
-  int16_t getWeight(int64_t channel, const std::optional<Slot> &slot) const;
+  void addWeight(int64_t channel, const std::optional<Slot> &slot);
   int32_t getBias(int64_t channel) const;
 
   const WeightedSum &sum;
@@ -38,7 +70,7 @@ private:
   bool storesBytes;
   int64_t lanes, blockChannels;
   ArrayRef<std::optional<Slot>> slots;
-  Scaler scaler;
+  const Scaler &scaler;
   PackedWeights packed;
 };
 } // namespace
@@ -48,7 +80,7 @@ Packer::Packer(const WeightedSum &sum, DotKind dot, bool narrowWeights,
                ArrayRef<std::optional<Slot>> slots)
     : sum(sum), dot(dot), storesBytes(narrowWeights || dot == DotKind::Bytes),
       lanes(target.lanes), blockChannels(tile.vectors * lanes), slots(slots),
-      scaler(Epilogue(sum.requantization).getScaler()) {
+      scaler(sum.epilogue.getScaler()) {
   BlockLayout &layout = packed.layout;
   layout.scalerOffset = tile.vectors * target.registerBytes();
   layout.weightsOffset = layout.scalerOffset * (1 + scaler.getNumOperands());
@@ -59,19 +91,22 @@ Packer::Packer(const WeightedSum &sum, DotKind dot, bool narrowWeights,
       target.registerBytes()));
 }
 
-int16_t Packer::getWeight(int64_t channel,
-                          const std::optional<Slot> &slot) const {
-  if (!slot)
-    return 0;
-  return sum
-      .weights[sum.shape.weightIndex(channel, slot->tap, slot->groupInput)];
+void Packer::addWeight(int64_t channel, const std::optional<Slot> &slot) {
+  int64_t index =
+      slot ? sum.shape.weightIndex(channel, slot->tap, slot->groupInput) : 0;
+  if (dot == DotKind::Floats)
+    return appendBytes<float>(packed.table, sum.reals[index]);
+  int weight = slot ? sum.weights[index] : 0;
+  packed.table.push_back(static_cast<char>(weight));
+  if (!storesBytes)
+    packed.table.push_back(static_cast<char>(weight >> 8));
 }
 
 // sum((x - z) * w) = sum(x * w) - z * sum(w), also when the sums wrap.
 int32_t Packer::getBias(int64_t channel) const {
-  int64_t total = 0;
-  for (const std::optional<Slot> &slot : slots)
-    total += getWeight(channel, slot);
+  if (dot == DotKind::Floats)
+    return 0;
+  int64_t total = sum.sumWeights(channel, std::identity());
   return static_cast<int32_t>(sum.bias[channel] -
                               getDotZeroPoint(dot, sum.input) * total);
 }
@@ -83,26 +118,17 @@ void Packer::addBlock(int64_t first, int64_t count) {
   auto channels = llvm::map_to_vector(llvm::seq(blockChannels), [&](int64_t i) {
     return first + std::min(i, count - 1);
   });
-  SmallVector<Multiplier> multipliers;
-  for (int64_t channel : channels) {
+  for (int64_t channel : channels)
     appendBytes<int32_t>(table, getBias(channel));
-    multipliers.push_back(sum.requantization.getMultiplier(channel));
-  }
   for (int64_t i = 0; i < blockChannels; i += lanes)
     appendBytes<int32_t>(
-        table, scaler.getOperandWords(ArrayRef(multipliers).slice(i, lanes)));
+        table, scaler.getOperandWords(ArrayRef(channels).slice(i, lanes)));
 
   int64_t depth = getDotDepth(dot);
-  for (int64_t step = 0; step < std::ssize(slots); step += depth) {
-    for (int64_t channel : channels) {
-      for (const std::optional<Slot> &slot : slots.slice(step, depth)) {
-        int16_t weight = getWeight(channel, slot);
-        table.push_back(static_cast<char>(weight));
-        if (!storesBytes)
-          table.push_back(static_cast<char>(weight >> 8));
-      }
-    }
-  }
+  for (int64_t step = 0; step < std::ssize(slots); step += depth)
+    for (int64_t channel : channels)
+      for (const std::optional<Slot> &slot : slots.slice(step, depth))
+        addWeight(channel, slot);
   table.resize(end);
 }
 

@@ -12,18 +12,24 @@
 
 namespace mlir::qgraph::kernels {
 
-/// A quantized weighted sum whose weights and bias are known.
+/// A weighted sum whose weights and bias are known.
 struct WeightedSum {
+  /// Nothing if the weights or the bias arrive at run time.
+  static std::optional<WeightedSum> read(WeightedSumOpInterface op);
+
   ConvShape shape;
-  Quantization input;
-  Requantization requantization;
-  /// The result is the i32 sums, and the requantization is not used.
-  bool isRaw = false;
+  Epilogue epilogue;
+  Quantization input{};
   /// Less their zero points, in `shape.layout`.
   std::vector<int16_t> weights;
+  /// In place of those, for a float op.
+  std::vector<float> reals;
+  /// Zeros for a float op, whose epilogue adds the bias.
   std::vector<int32_t> bias;
 
   bool weightsFitBytes() const;
+  /// `sum(function(weight))` over an output channel's weights.
+  int64_t sumWeights(int64_t channel, function_ref<int(int)> function) const;
 };
 
 /// Where the parts of a block lie.

@@ -26,7 +26,8 @@ DotKind mlir::qgraph::chooseDot(const Target &target, bool weightsFitBytes) {
 }
 
 static bool accumulatesInPlace(const Target &target, DotKind dot) {
-  return dot == DotKind::Bytes || target.dotWordsAccumulates;
+  return dot == DotKind::Bytes ||
+         (dot == DotKind::Words && target.dotWordsAccumulates);
 }
 
 /// Calls `visit` with each tile that the registers hold and the layer fills.
@@ -85,7 +86,7 @@ static double getStepCycles(const ConvPlan &plan, const Target &target) {
   auto products = static_cast<double>(pixels * vectors);
   double operations = products * (inPlace ? 1 : 2) +
                       static_cast<double>(plan.narrowWeights ? vectors : 0);
-  double latency = inPlace ? 5 : 1;
+  double latency = inPlace || plan.dot == DotKind::Floats ? 5 : 1;
   return loopOverhead +
          std::max({products / 2, operations / 4,
                    static_cast<double>(pixels + vectors) / 2, latency});
@@ -128,11 +129,9 @@ static ConvShape flattenIfPointwise(ConvShape shape) {
   return shape;
 }
 
-ConvPlan mlir::qgraph::planConvolution(const ConvShape &shape,
-                                       bool weightsFitBytes,
-                                       const Target &target) {
-  ConvPlan plan{.shape = flattenIfPointwise(shape),
-                .dot = chooseDot(target, weightsFitBytes)};
+static ConvPlan planBands(const ConvShape &shape, DotKind dot,
+                          bool weightsFitBytes, const Target &target) {
+  ConvPlan plan{.shape = flattenIfPointwise(shape), .dot = dot};
   const auto &[y, x] = plan.shape.window;
   plan.rowStep = y.taps == 1 ? y.stride : std::gcd(y.stride, y.dilation);
   plan.runTaps = shape.groups == 1 && x.dilation == 1 ? x.taps : 1;
@@ -155,6 +154,133 @@ ConvPlan mlir::qgraph::planConvolution(const ConvShape &shape,
                   plan.tile = tile;
                   if (double cycles = getCycles(plan, target);
                       cycles < bestCycles) {
+                    best = plan;
+                    bestCycles = cycles;
+                  }
+                });
+  }
+  return best;
+}
+
+ConvPlan mlir::qgraph::planConvolution(const ConvShape &shape,
+                                       bool weightsFitBytes,
+                                       const Target &target) {
+  return planBands(shape, chooseDot(target, weightsFitBytes), weightsFitBytes,
+                   target);
+}
+
+ConvPlan mlir::qgraph::planFloatConvolution(const ConvShape &shape,
+                                            const Target &target) {
+  return planBands(shape, DotKind::Floats, /*weightsFitBytes=*/false, target);
+}
+
+//===----------------------------------------------------------------------===//
+// Winograd convolution
+//===----------------------------------------------------------------------===//
+
+constexpr int64_t cacheLine = 64;
+
+static int64_t alignToLine(int64_t bytes) {
+  return ceilDiv(bytes, cacheLine) * cacheLine;
+}
+
+int64_t WinogradPlan::getPatchesPerRow() const {
+  return ceilDiv(band.shape.window.x.output(), 2);
+}
+
+int64_t WinogradPlan::getPatches() const {
+  return ceilDiv(band.bandRows, 2) * getPatchesPerRow();
+}
+
+int64_t WinogradPlan::getSteps() const {
+  return ceilDiv(band.shape.groupInputs, 2);
+}
+
+// An odd number of lines spreads the places over the cache's sets.
+int64_t WinogradPlan::getPlaceBytes() const {
+  return alignToLine(getPatches() * getSteps() * 4) | cacheLine;
+}
+
+int64_t WinogradPlan::getPatchesOffset() const {
+  return alignToLine(band.getScratchBytes());
+}
+
+int64_t WinogradPlan::getSumsOffset() const {
+  return getPatchesOffset() + places * getPlaceBytes();
+}
+
+// One spare register for each patch, again to spread them over the sets.
+int64_t WinogradPlan::getScratchBytes(const Target &target) const {
+  return getSumsOffset() + getPatches() * (places * band.tile.vectors + 1) *
+                               target.registerBytes();
+}
+
+int64_t WinogradPlan::getWeightBytes() const {
+  return places * getSteps() * 4 * band.shape.groupOutputs;
+}
+
+bool mlir::qgraph::isStreamed(int64_t weightBytes) {
+  return weightBytes > l2Bytes / 2;
+}
+
+static double getCycles(const WinogradPlan &plan, const Target &target) {
+  constexpr int64_t inputTransform = 24;
+  constexpr int64_t outputTransform = 16;
+  constexpr int64_t tileOverhead = 6;
+  constexpr int64_t bytesPerCycle = 16;
+  const ConvPlan &band = plan.band;
+  auto [pixels, vectors] = band.tile;
+  int64_t patches = plan.getPatches();
+  int64_t blocks = ceilDiv(band.shape.groupOutputs, vectors * target.lanes);
+
+  double tile =
+      static_cast<double>(plan.getSteps()) * getStepCycles(band, target) +
+      static_cast<double>(pixels * vectors + tileOverhead);
+  double products = static_cast<double>(blocks * WinogradPlan::places *
+                                        ceilDiv(patches, pixels)) *
+                    tile;
+  double epilogues = static_cast<double>(patches * blocks) * 2 *
+                     getEpilogueCycles({2, vectors});
+  int64_t transforms =
+      patches * (ceilDiv(plan.getSteps(), target.lanes) * inputTransform +
+                 blocks * vectors * outputTransform);
+  int64_t traffic =
+      (band.getScratchBytes() +
+       plan.getWeightBytes() / (isStreamed(plan.getWeightBytes()) ? 1 : 4)) /
+      bytesPerCycle;
+  return static_cast<double>(
+             ceilDiv(band.shape.window.y.output(), band.bandRows)) *
+         (products + epilogues + static_cast<double>(transforms + traffic));
+}
+
+std::optional<WinogradPlan> mlir::qgraph::planWinograd(const ConvPlan &direct,
+                                                       const Target &target) {
+  const ConvShape &shape = direct.shape;
+  for (const WindowAxis &axis : {shape.window.y, shape.window.x})
+    if (axis.taps != 3 || axis.stride != 1 || axis.dilation != 1 ||
+        axis.output() < 2)
+      return std::nullopt;
+  if (shape.groups != 1 || direct.dot == DotKind::Floats)
+    return std::nullopt;
+
+  // The weights take more room, so a narrow win is not worth having.
+  constexpr double worthwhile = 0.85;
+  double bestCycles = worthwhile * getCycles(direct, target);
+  std::optional<WinogradPlan> best;
+  WinogradPlan plan{{.shape = shape, .dot = DotKind::Words}};
+  int64_t height = shape.window.y.output();
+  int64_t budget =
+      isStreamed(plan.getWeightBytes()) ? 3 * l2Bytes / 2 : l2Bytes / 2;
+  for (int64_t rows = 2; rows <= height + 1; rows += 2) {
+    plan.band.bandRows = std::min(rows, height);
+    if (rows > 2 && plan.getSumsOffset() > budget)
+      break;
+    forEachTile(target, DotKind::Words, plan.getPatches(), shape.groupOutputs,
+                [&](Tile tile) {
+                  plan.band.tile = tile;
+                  double cycles = getCycles(plan, target);
+                  if (cycles < bestCycles &&
+                      (rows == 2 || plan.getScratchBytes(target) <= budget)) {
                     best = plan;
                     bestCycles = cycles;
                   }

@@ -86,6 +86,7 @@ std::optional<Layer> kernels::getAveragePoolLayer(AveragePoolOp op,
   if (op.getResolvedWindow().taps() > maxTaps)
     return std::nullopt;
   Quantization type = getResultQuantization(op);
+  bool isSigned = getQuantization(op.getInput().getType()).isSigned;
   return getPoolLayer(
       op, target, [=](KernelBuilder &b, const PoolChunk &chunk) {
         auto lanes = static_cast<int64_t>(llvm::PowerOf2Ceil(chunk.size));
@@ -93,12 +94,14 @@ std::optional<Layer> kernels::getAveragePoolLayer(AveragePoolOp op,
         Values sums =
             chunk.reduce(b, zero, [&](const Address &tap, ValueRange total) {
               Value stored = b.load(tap, b.getI8Type(), chunk.size, lanes);
-              return Values{arith::AddIOp::create(
-                  b, total[0], widen(b, stored, type.isSigned))};
+              return Values{arith::AddIOp::create(b, total[0],
+                                                  widen(b, stored, isSigned))};
             });
         Value count = arith::IndexCastOp::create(
             b, b.getI32Type(), countTaps(b, chunk.rows, chunk.columns));
         count = vector::BroadcastOp::create(b, zero.getType(), count);
+        if (op->hasAttr("rescale"))
+          return rescaleAverage(b, op, sums[0], count);
         auto divide = [&](Value dividend, Value divisor) -> Value {
           Type floats = withElement(dividend, b.getF32Type());
           Value real = arith::SIToFPOp::create(b, floats, dividend);
@@ -112,13 +115,11 @@ std::optional<Layer> kernels::getAveragePoolLayer(AveragePoolOp op,
 }
 
 namespace {
-/// The mean over the middle axis of `[outer, count, inner]`.
-struct MeanKernel {
+struct MeanKernel : ReducedShape {
   void operator()(KernelBuilder &b, const LayerBuffers &buffers) const;
   Values sumColumns(KernelBuilder &b, const Address &from, int64_t size) const;
   Value sumRow(KernelBuilder &b, const Address &from) const;
 
-  int64_t outer = 1, count = 1, inner = 1;
   Quantization input;
   Epilogue epilogue;
 };
@@ -177,21 +178,10 @@ void MeanKernel::operator()(KernelBuilder &b,
 }
 
 std::optional<Layer> kernels::getMeanLayer(MeanOp op, const Target &target) {
-  MeanKernel kernel{.input = getQuantization(op.getInput().getType()),
-                    .epilogue = Epilogue(getRequantization(op))};
-  llvm::SmallBitVector reduced = getReducedAxes(op);
-  for (auto [axis, size] :
-       llvm::enumerate(op.getInput().getType().getShape())) {
-    if (size == 1)
-      continue;
-    if (!reduced.test(axis))
-      (kernel.count == 1 ? kernel.outer : kernel.inner) *= size;
-    else if (kernel.inner == 1)
-      kernel.count *= size;
-    else
-      return std::nullopt; // The reduced axes are not adjacent.
-  }
-  if (kernel.count == 1)
-    std::swap(kernel.outer, kernel.inner);
+  std::optional<ReducedShape> shape = getReducedShape(op);
+  if (!shape)
+    return std::nullopt;
+  MeanKernel kernel{*shape, getQuantization(op.getInput().getType()),
+                    Epilogue(getRequantization(op))};
   return Layer{.inputs = {op.getInput()}, .emit = emitWith(target, kernel)};
 }

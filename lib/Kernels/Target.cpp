@@ -29,7 +29,16 @@ constexpr Target targets[] = {
      .packSignedBytes = "llvm.x86.avx2.packsswb",
      .packUnsignedBytes = "llvm.x86.avx2.packuswb",
      .shuffleBytes = "llvm.x86.avx2.pshuf.b"},
-    // AVX2 has a byte product too, but it saturates each pair's sum.
+    // These two have a byte product too, but it saturates each pair's sum.
+    {.name = "avx512",
+     .requiredFeatures = "+avx512bw,+avx512vl",
+     .lanes = 16,
+     .registers = 32,
+     .dotWords = "llvm.x86.avx512.pmaddw.d.512",
+     .packWords = "llvm.x86.avx512.packssdw.512",
+     .packSignedBytes = "llvm.x86.avx512.packsswb.512",
+     .packUnsignedBytes = "llvm.x86.avx512.packuswb.512",
+     .shuffleBytes = "llvm.x86.avx512.pshuf.b.512"},
     {.name = "avx2",
      .requiredFeatures = "+avx2",
      .lanes = 8,

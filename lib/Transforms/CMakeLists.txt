@@ -1,11 +1,23 @@
 add_quant_opt_library(Transforms
   ArrayState.cpp
+  DropQDQ.cpp
+  ExpandLinearOps.cpp
   ExpandRangeOps.cpp
   ExpandRangeProducts.cpp
   Expansion.cpp
+  FakeQuantLevels.cpp
+  FoldCasts.cpp
+  FoldFakeQuant.cpp
+  FoldMovement.cpp
   FoldQDQ.cpp
+  FoldSet.cpp
+  FoldTables.cpp
+  FuseQDQ.cpp
+  FuseWeights.cpp
   InferShapes.cpp
+  IntegerProducts.cpp
   LowerFakeQuant.cpp
   RangeCodes.cpp
   ResolveTensorArrays.cpp
+  SinkTransposes.cpp
   LINK_LIBS QuantOptDialect)

@@ -228,7 +228,7 @@ static Values expand(ImplicitLocOpBuilder &b, RangePoolOp op) {
           ? build<AveragePoolOp>(b, element, input, op.getWindow(),
                                  op.getStridesAttr(), DenseI64ArrayAttr(),
                                  op.getSamePadding(), ArrayAttr(),
-                                 /*truncate=*/true)
+                                 /*truncate=*/true, RescaleAttr())
           : build<MaxPoolOp>(b, element, input, op.getWindow(),
                              op.getStridesAttr(), DenseI64ArrayAttr(),
                              op.getSamePadding(), ArrayAttr());
@@ -268,18 +268,23 @@ static Values expand(ImplicitLocOpBuilder &b, RangeConcatOp op) {
           low.evaluate(b), high.evaluate(b)};
 }
 
+Values qgraph::expandRangeOp(ImplicitLocOpBuilder &b, Operation *op) {
+  using ::expand;
+  using qgraph::expand;
+  return TypeSwitch<Operation *, Values>(op)
+      .Case<RangeAddOp, RangeBatchNormOp, RangeBiasAddOp, RangeConcatOp,
+            RangeConv2DOp, RangeDequantizeOp, RangeMatMulOp, RangeMulOp,
+            RangePoolOp, RangeQuantizeOp, RangeReluOp, RangeRequantizeOp,
+            RangeReshapeOp, RangeShrinkOp, RangeUsedOp>(
+          [&](auto typed) { return expand(b, typed); })
+      .Default(Values());
+}
+
 namespace {
 struct ExpandRangeOps : qgraph::impl::ExpandRangeOpsPassBase<ExpandRangeOps> {
   void runOnOperation() override {
-    expandOps(getOperation(), [](ImplicitLocOpBuilder &b, Operation *op) {
-      return TypeSwitch<Operation *, Values>(op)
-          .Case<RangeAddOp, RangeBatchNormOp, RangeBiasAddOp, RangeConcatOp,
-                RangeConv2DOp, RangeDequantizeOp, RangeMatMulOp, RangeMulOp,
-                RangePoolOp, RangeQuantizeOp, RangeReluOp, RangeRequantizeOp,
-                RangeReshapeOp, RangeShrinkOp, RangeUsedOp>(
-              [&](auto typed) { return expand(b, typed); })
-          .Default(Values());
-    });
+    expandOps(getOperation(), expandRangeOp);
+    expandOps(getOperation(), expandLinearOp);
   }
 };
 } // namespace

@@ -5,6 +5,14 @@
 using namespace mlir;
 using namespace mlir::qgraph;
 
+Value qgraph::foldNewOp(OpBuilder &b, Value result) {
+  SmallVector<Value, 1> folded;
+  // The unused op is left for the next clean-up: a rewriter may know of it.
+  if (failed(b.tryFold(result.getDefiningOp(), folded)) || folded.empty())
+    return result;
+  return folded.front();
+}
+
 ArrayRef<int64_t> qgraph::getDims(Value tensor) {
   return cast<ShapedType>(tensor.getType()).getShape();
 }
@@ -13,8 +21,31 @@ Value qgraph::reshape(ImplicitLocOpBuilder &b, Value tensor,
                       ArrayRef<int64_t> dims) {
   if (getDims(tensor) == dims)
     return tensor;
-  return build<ReshapeOp>(b, getElementTypeOrSelf(tensor), tensor,
-                          createIndexVector(b, b.getLoc(), dims));
+  return buildFolded<ReshapeOp>(b, getElementTypeOrSelf(tensor), tensor,
+                                createIndexVector(b, b.getLoc(), dims));
+}
+
+Value qgraph::transpose(ImplicitLocOpBuilder &b, Value tensor,
+                        ArrayRef<int64_t> order) {
+  return buildFolded<TransposeOp>(b, getElementTypeOrSelf(tensor), tensor,
+                                  order);
+}
+
+Value qgraph::reinterpret(ImplicitLocOpBuilder &b, Value tensor, Type element) {
+  if (getElementTypeOrSelf(tensor) == element)
+    return tensor;
+  return buildFolded<ReinterpretOp>(b, element, tensor);
+}
+
+Value qgraph::asStored(ImplicitLocOpBuilder &b, Value tensor) {
+  return reinterpret(b, tensor, getStorageType(getElementTypeOrSelf(tensor)));
+}
+
+Value qgraph::asQuantized(ImplicitLocOpBuilder &b, Value codes,
+                          int32_t zeroPoint) {
+  Quantization type =
+      getByteQuantization(getElementTypeOrSelf(codes), 1, zeroPoint);
+  return reinterpret(b, codes, getQuantizedType(b.getContext(), type));
 }
 
 Value qgraph::alongAxis(ImplicitLocOpBuilder &b, Value bound, Value tensor,
@@ -50,13 +81,16 @@ static bool isStatic(Type type) {
   return shaped && shaped.hasStaticShape();
 }
 
+bool qgraph::hasStaticShapes(Operation *op) {
+  return llvm::all_of(op->getOperandTypes(), isStatic) &&
+         llvm::all_of(op->getResultTypes(), isStatic);
+}
+
 void qgraph::expandOps(
     func::FuncOp function,
     function_ref<Values(ImplicitLocOpBuilder &, Operation *)> expand) {
   function.walk([&](Operation *op) {
-    if (!op->hasTrait<IsFrontEndOp>() ||
-        !llvm::all_of(op->getOperandTypes(), isStatic) ||
-        !llvm::all_of(op->getResultTypes(), isStatic))
+    if (!op->hasTrait<IsFrontEndOp>() || !hasStaticShapes(op))
       return;
     ImplicitLocOpBuilder b(op->getLoc(), op);
     Values results = expand(b, op);
@@ -71,8 +105,7 @@ LogicalResult qgraph::refineAndFold(InferShapedTypeOpInterface op,
                                     OperationFolder &folder) {
   if (failed(refineResultTypes(op)))
     return failure();
-  if (op->getNumResults() == 1 &&
-      isa<IntegerType>(getElementTypeOrSelf(op->getResult(0))))
+  if (op->getNumResults() == 1 && couldDecideShape(op->getResult(0)))
     (void)folder.tryToFold(op);
   return success();
 }

@@ -21,7 +21,30 @@ Value build(ImplicitLocOpBuilder &b, Type element, Args &&...args) {
   return op;
 }
 
+/// What the op just built for `result` folds to, which may be `result`.
+Value foldNewOp(OpBuilder &b, Value result);
+
+/// Like `build`, but gives what the op folds to, if anything.
+template <typename OpT, typename... Args>
+Value buildFolded(ImplicitLocOpBuilder &b, Type element, Args &&...args) {
+  return foldNewOp(b, build<OpT>(b, element, std::forward<Args>(args)...));
+}
+
+/// Whether all operands and results of `op` have static shapes.
+bool hasStaticShapes(Operation *op);
+
 ArrayRef<int64_t> getDims(Value tensor);
+
+Value transpose(ImplicitLocOpBuilder &b, Value tensor, ArrayRef<int64_t> order);
+
+/// The same bytes as elements of another type.
+Value reinterpret(ImplicitLocOpBuilder &b, Value tensor, Type element);
+
+/// A quantized tensor as its plain stored integers.
+Value asStored(ImplicitLocOpBuilder &b, Value tensor);
+
+/// Plain bytes as quantized values with scale 1, which the core ops take.
+Value asQuantized(ImplicitLocOpBuilder &b, Value codes, int32_t zeroPoint);
 Value reshape(ImplicitLocOpBuilder &b, Value tensor, ArrayRef<int64_t> dims);
 
 /// A range bound, shaped to broadcast along `axis` of `tensor` if there is one.
@@ -43,6 +66,13 @@ void requireRange(ImplicitLocOpBuilder &b, const Formula &valid);
 void expandOps(
     func::FuncOp function,
     function_ref<Values(ImplicitLocOpBuilder &, Operation *)> expand);
+
+/// The results of a range op with static shapes, in core ops; empty for any
+/// other op.
+Values expandRangeOp(ImplicitLocOpBuilder &b, Operation *op);
+
+/// Likewise for an op whose scales or zero points are operands.
+Values expandLinearOp(ImplicitLocOpBuilder &b, Operation *op);
 
 /// Refines `op`, and folds it if its result could decide a shape.
 LogicalResult refineAndFold(InferShapedTypeOpInterface op,

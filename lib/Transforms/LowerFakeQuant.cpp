@@ -1,6 +1,6 @@
 //===- LowerFakeQuant.cpp - Fake quantization as arithmetic ---------------===//
 
-#include "Expansion.h"
+#include "FakeQuantLevels.h"
 
 #include "quant-opt/Transforms/Passes.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -13,40 +13,17 @@ namespace mlir::qgraph {
 using namespace mlir;
 using namespace mlir::qgraph;
 
-namespace {
-/// A range that has slid until zero is one of its levels.
-struct NudgedRange {
-  Formula step, inverseStep, low, high;
-  /// A range that training has not set yet: min and max are both 0.
-  Formula isUnset;
-};
-} // namespace
-
-template <typename OpT>
-static NudgedRange nudge(ImplicitLocOpBuilder &b, OpT op) {
-  Formula least = op.getMin();
-  Formula greatest = op.getMax();
-  double first = op.getNarrowRange() ? 1 : 0;
-  double last = std::ldexp(1, op.getNumBits()) - 1;
-  Formula step = ((greatest - least) / (last - first)).evaluate(b);
-  Formula zeroPoint =
-      roundAway(clamp(first - least / step, first, last)).evaluate(b);
-  return {step, ((last - first) / (greatest - least)).evaluate(b),
-          ((first - zeroPoint) * step).evaluate(b),
-          ((last - zeroPoint) * step).evaluate(b),
-          (equal(least, 0.0) & equal(greatest, 0.0)).evaluate(b)};
-}
-
 static Values expand(ImplicitLocOpBuilder &b, FakeQuantOp op) {
-  auto [step, inverseStep, low, high, isUnset] = nudge(b, op);
+  auto [levels, inverseStep, low, high, isUnset] = nudge(b, op);
+  const Formula &step = levels.step;
   Formula above = clamp(op.getInput(), low, high) - low;
   if (op.getForm() == FakeQuantForm::TFLite)
     return {(roundAway(above * (1.0 / step)) * step + low).evaluate(b)};
   Formula zeroLevel = floor(-low * inverseStep + 0.5).evaluate(b);
-  Formula levels =
+  Formula steps =
       op.getForm() == FakeQuantForm::Vars ? above / step : above * inverseStep;
   return {
-      select(isUnset, 0.0, floor(levels - zeroLevel + 0.5) * step).evaluate(b)};
+      select(isUnset, 0.0, floor(steps - zeroLevel + 0.5) * step).evaluate(b)};
 }
 
 static Values expand(ImplicitLocOpBuilder &b, FakeQuantGradOp op) {
@@ -77,16 +54,8 @@ static Values expand(ImplicitLocOpBuilder &b, FakeQuantScaledOp op) {
   if (op.getRangeGiven())
     requireRange(b, low <= high);
 
-  double levels =
-      std::ldexp(1, op.getNumBits() - (op.getSignedInput() ? 1 : 0));
-  double first =
-      op.getSignedInput() ? -levels + (op.getNarrowRange() ? 1 : 0) : 0;
-  double last = levels - 1;
-  Formula fromLow = getScaleToReach(first, low);
-  Formula fromHigh = getScaleToReach(last, high);
-  Formula lowDecides = fromLow < fromHigh;
-  Formula factor = select(lowDecides, fromLow, fromHigh).evaluate(b);
-  Formula step = select(lowDecides, low / first, high / last).evaluate(b);
+  auto [levels, factor, lowDecides] = fitSymmetric(b, op, low, high);
+  auto [step, zeroPoint, first, last] = levels;
 
   Formula x = input;
   if (op.getRangeGiven()) {

@@ -57,10 +57,3 @@ void qgraph::requireNotEmpty(ImplicitLocOpBuilder &b, const CodeRange &lhs,
                              const CodeRange &rhs) {
   requireRange(b, (lhs.low < lhs.high) & (rhs.low < rhs.high));
 }
-
-Value qgraph::asQuantized(ImplicitLocOpBuilder &b, Value codes,
-                          int64_t zeroPoint) {
-  auto type = quant::UniformQuantizedType::get(
-      /*flags=*/0, b.getI8Type(), b.getF32Type(), 1, zeroPoint, 0, 255);
-  return build<ReinterpretOp>(b, type, codes);
-}

@@ -54,9 +54,6 @@ void requireNotEmpty(ImplicitLocOpBuilder &b, const CodeRange &lhs,
 Values expand(ImplicitLocOpBuilder &b, RangeConv2DOp op);
 Values expand(ImplicitLocOpBuilder &b, RangeMatMulOp op);
 
-/// Unsigned bytes as quantized values with scale 1, which the core ops take.
-Value asQuantized(ImplicitLocOpBuilder &b, Value codes, int64_t zeroPoint);
-
 } // namespace mlir::qgraph
 
 #endif // QUANT_OPT_LIB_TRANSFORMS_RANGECODES_H

@@ -1,6 +1,7 @@
 // RUN: quant-opt %s --lower-to-vector | FileCheck %s -DTARGET=portable --implicit-check-not=call_intrinsic
 // RUN: quant-opt %s --lower-to-vector=cpu=haswell | FileCheck %s -DTARGET=avx2 --check-prefixes=CHECK,AVX2
 // RUN: quant-opt %s --lower-to-vector="cpu=haswell features=+avxvnni" | FileCheck %s -DTARGET=avxvnni --check-prefixes=CHECK,VNNI
+// RUN: quant-opt %s --lower-to-vector=cpu=skylake-avx512 | FileCheck %s -DTARGET=avx512
 // RUN: quant-opt %s --lower-to-vector=cpu=znver4 | FileCheck %s -DTARGET=avx512vnni --check-prefixes=CHECK,VNNI
 // RUN: quant-opt %s --lower-to-vector="triple=aarch64-linux-gnu cpu=generic" | FileCheck %s -DTARGET=portable
 // RUN: not quant-opt %s --lower-to-vector=cpu=z80 2>&1 | FileCheck %s --check-prefix=CPU
@@ -31,12 +32,12 @@
 // CHECK: call @matmul_loops_9(
 // CHECK: call @dequantize_[[TARGET]]_10(
 func.func @main(%x: !t, %late: tensor<32x4x!w>) -> tensor<1x4xf32> {
-  %conv = qgraph.constant dense<1> : tensor<32x3x3x32xi8> as tensor<32x3x3x32x!w>
+  %conv = qgraph.constant dense<1> : tensor<32x2x2x32xi8> as tensor<32x2x2x32x!w>
   %depthwise = qgraph.constant dense<1> : tensor<1x3x3x32xi8> as tensor<1x3x3x32x!w>
   %dense = qgraph.constant dense<1> : tensor<32x32xi8> as tensor<32x32x!w>
   %table = qgraph.constant dense<1> : tensor<256xi8> as tensor<256x!q>
   %axes = qgraph.constant dense<[1, 2]> : tensor<2xi32>
-  %0 = qgraph.conv2d %x, %conv same_padding rescale <two_step, f64> : (!t, tensor<32x3x3x32x!w>) -> !t
+  %0 = qgraph.conv2d %x, %conv same_padding rescale <two_step, f64> : (!t, tensor<32x2x2x32x!w>) -> !t
   %1 = qgraph.depthwise_conv2d %0, %depthwise same_padding rescale <two_step, f64> : (!t, tensor<1x3x3x32x!w>) -> !t
   %2 = qgraph.add %1, %x rescale <two_step, f64> : (!t, !t) -> !t
   %3 = qgraph.mul %2, %x rescale <two_step, f32> : (!t, !t) -> !t

@@ -27,13 +27,13 @@
 // RUN: %{refuse} missing.tflite
 // ERROR: error: missing.tflite: cannot read the model: No such file
 // RUN: touch empty.tflite && %{refuse} empty.tflite
-// ERROR-NEXT: error: empty.tflite: the file is empty; expected a .tflite, .pb, .pbtxt or .mlir model
+// ERROR-NEXT: error: empty.tflite: the file is empty; expected a .tflite, .onnx, .pb, .pbtxt or .mlir model
 // RUN: head -c 9000 %root/examples/digits.tflite > cut.tflite && %{refuse} cut.tflite
 // ERROR-NEXT: error: cut.tflite: expected a whole .tflite flatbuffer; the file is cut off or damaged
 // RUN: cp other.npy foreign.tflite && %{refuse} foreign.tflite
 // ERROR-NEXT: error: foreign.tflite: expected a .tflite model, with 'TFL3' at byte 4
 // RUN: %{refuse} other.npy
-// ERROR-NEXT: error: other.npy: expected a .tflite, .pb, .pbtxt or .mlir model
+// ERROR-NEXT: error: other.npy: expected a .tflite, .onnx, .pb, .pbtxt or .mlir model
 // RUN: echo 'qgraph.nothing' > bad.mlir && %{refuse} bad.mlir
 // ERROR-NEXT: error: bad.mlir:1:1: custom op 'qgraph.nothing' is unknown
 

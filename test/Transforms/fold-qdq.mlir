@@ -37,9 +37,9 @@ func.func @keeps_rounding(%x: tensor<2xf32>) -> tensor<2xf32> {
 !zero = !quant.uniform<i8:f32, 0.5>
 !narrow = !quant.uniform<i8<-127:127>:f32, 0.5:-3>
 
-// CHECK-LABEL: @keeps_other_types
-// CHECK-COUNT-3: qgraph.quantize
-func.func @keeps_other_types(%x: tensor<2x!q>) -> (tensor<2x!scale>, tensor<2x!zero>, tensor<2x!narrow>) {
+// CHECK-LABEL: @tabulates_other_types
+// CHECK-COUNT-3: qgraph.lookup
+func.func @tabulates_other_types(%x: tensor<2x!q>) -> (tensor<2x!scale>, tensor<2x!zero>, tensor<2x!narrow>) {
   %0 = qgraph.dequantize %x : (tensor<2x!q>) -> tensor<2xf32>
   %1 = qgraph.quantize %0 rounding <ties_away> : (tensor<2xf32>) -> tensor<2x!scale>
   %2 = qgraph.quantize %0 rounding <ties_away> : (tensor<2xf32>) -> tensor<2x!zero>
@@ -51,7 +51,8 @@ func.func @keeps_other_types(%x: tensor<2x!q>) -> (tensor<2x!scale>, tensor<2x!z
 !subnormal = !quant.uniform<i8:f32, 1.0e-40>
 
 // CHECK-LABEL: @keeps_what_float32_may_not_hold
-// CHECK-COUNT-2: qgraph.quantize
+// CHECK: qgraph.lookup %arg0
+// CHECK-NOT: return %arg0
 func.func @keeps_what_float32_may_not_hold(%x: tensor<2x!huge>, %y: tensor<2x!subnormal>) -> (tensor<2x!huge>, tensor<2x!subnormal>) {
   %0 = qgraph.dequantize %x : (tensor<2x!huge>) -> tensor<2xf32>
   %1 = qgraph.quantize %0 rounding <ties_away> : (tensor<2xf32>) -> tensor<2x!huge>

@@ -54,6 +54,7 @@ static void shuffle(void *result, const char *operands, int64_t bytes) {
 static Emulation findInstruction(StringRef intrinsic) {
   const std::pair<StringRef, Emulation> instructions[] = {
       {"pmadd.wd", dot<int16_t, int16_t, false>},
+      {"pmaddw.d", dot<int16_t, int16_t, false>},
       {"vpdpwssd", dot<int16_t, int16_t, true>},
       {"vpdpbusd", dot<uint8_t, int8_t, true>},
       {"packssdw", pack<int32_t, int16_t>},

@@ -25,6 +25,7 @@ std::vector<Backend> harness::getBackends() {
           {"portable", "x86-64", "portable", 4},
           {"avx2", "haswell", "avx2", 8},
           {"avxvnni", "alderlake", "avxvnni", 8},
+          {"avx512", "skylake-avx512", "avx512", 16},
           {"avx512vnni", "icelake-server", "avx512vnni", 16}};
 #else
           {"portable", "native", "portable", 4}};

@@ -10,6 +10,7 @@
 #include "quant-opt/Compiler/Pipelines.h"
 #include "llvm/ADT/StringExtras.h"
 
+#include "llvm/Support/WithColor.h"
 #include <csignal>
 
 using namespace llvm;
@@ -32,9 +33,18 @@ void quantopt::parseCommandLine(int argc, char **argv, StringRef overview) {
                            : StringRef(complaint).trim());
 }
 
-Model ModelFlags::load() const {
-  return orFail(Model::load(
-      path, {entry, {from.begin(), from.end()}, {to.begin(), to.end()}}));
+Model ModelFlags::load(ArrayRef<std::string> inputFlags) const {
+  LoadOptions options{
+      entry, {from.begin(), from.end()}, {to.begin(), to.end()}};
+  for (StringRef flag : inputFlags)
+    options.given.push_back(flag.split('=').first.str());
+  return orFail(Model::load(path, options));
+}
+
+std::vector<std::string> InputFlags::getAll() const {
+  std::vector<std::string> flags(bindings.begin(), bindings.end());
+  append_range(flags, shapes);
+  return flags;
 }
 
 void InputFlags::apply(const Model &model, CompileOptions &options) const {
@@ -52,6 +62,17 @@ void InputFlags::apply(const Model &model, CompileOptions &options) const {
          orFail(parseShape(flag.substr(isNamed ? equals + 1 : 0)),
                 "--shape=" + flag)});
   }
+  for (StringRef flag : dimensions) {
+    auto [name, text] = flag.rsplit('=');
+    int64_t size = 0;
+    if (!to_integer(text, size, 10))
+      fail("--dim=" + flag + ": expected a name and a size, as in batch=1");
+    options.dimensions.push_back({name.str(), size});
+  }
+}
+
+void ExplainFlag::print(const std::string &line) {
+  WithColor::remark() << line << "\n";
 }
 
 CompileFlags::CompileFlags() {
@@ -62,13 +83,18 @@ CompileFlags::CompileFlags() {
 }
 
 CompileOptions CompileFlags::get() const {
-  return {.fold = fold,
-          .kernels = kernels,
-          .cpu = cpu,
-          .features = join(features, ","),
-          .instrument = [](mlir::PassManager &pm) {
+  return {
+      .fold = fold,
+      .kernels = kernels,
+      .cpu = cpu,
+      .features = join(features, ","),
+      .instrument =
+          [](mlir::PassManager &pm) {
             if (mlir::failed(mlir::applyPassManagerCLOptions(pm)))
               fail("invalid pass manager flags");
             mlir::applyDefaultTimingPassManagerCLOptions(pm);
-          }};
+          },
+      .explainFold = explain.isSet ? ExplainFlag::print : nullptr,
+      .note =
+          [](const std::string &line) { WithColor::note() << line << "\n"; }};
 }

@@ -4,6 +4,7 @@
 #define QUANT_OPT_TOOLS_SUPPORT_COMMANDLINE_H
 
 #include "quant-opt/Compiler/Compiler.h"
+#include "quant-opt/Compiler/Pipelines.h"
 #include "llvm/Support/CommandLine.h"
 
 namespace quantopt {
@@ -19,7 +20,8 @@ void hideLibraryFlags();
 void parseCommandLine(int argc, char **argv, llvm::StringRef overview);
 
 struct ModelFlags {
-  Model load() const;
+  /// `inputFlags` may open with `NAME=`, for the inputs that will be given.
+  Model load(llvm::ArrayRef<std::string> inputFlags) const;
 
   llvm::cl::opt<std::string> path{llvm::cl::Positional, llvm::cl::Required,
                                   llvm::cl::desc("<model>")};
@@ -35,6 +37,7 @@ struct ModelFlags {
 };
 
 struct InputFlags {
+  std::vector<std::string> getAll() const;
   void apply(const Model &model, CompileOptions &options) const;
 
   llvm::cl::list<std::string> bindings{
@@ -44,6 +47,18 @@ struct InputFlags {
   llvm::cl::list<std::string> shapes{
       "shape", llvm::cl::desc("Fix an input's open shape"),
       llvm::cl::value_desc("[name=]1x224x224x3"), llvm::cl::cat(getCategory())};
+  llvm::cl::list<std::string> dimensions{
+      "dim", llvm::cl::desc("Fix a dimension that the model names"),
+      llvm::cl::value_desc("name=size"), llvm::cl::cat(getCategory())};
+};
+
+struct ExplainFlag {
+  static void print(const std::string &line);
+
+  llvm::cl::opt<bool> isSet{
+      "explain-folds",
+      llvm::cl::desc("Report each fold made or refused, with the reason"),
+      llvm::cl::cat(getCategory())};
 };
 
 /// Registers MLIR's IR-printing and timing flags too.
@@ -53,11 +68,9 @@ struct CompileFlags {
 
   llvm::cl::opt<Fold> fold{
       "fold", llvm::cl::desc("Which Quantize/Dequantize pairs to fold"),
-      llvm::cl::init(Fold::Exact),
-      llvm::cl::values(
-          clEnumValN(Fold::None, "none", "None"),
-          clEnumValN(Fold::Exact, "exact", "Keep every bit (default)")),
+      llvm::cl::init(Fold::Default), mlir::qgraph::getFoldFlagValues(),
       llvm::cl::cat(getCategory())};
+  ExplainFlag explain;
   llvm::cl::opt<Kernels> kernels{
       "kernels", llvm::cl::desc("The code to generate"),
       llvm::cl::init(Kernels::Vector),

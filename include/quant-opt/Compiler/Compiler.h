@@ -105,9 +105,15 @@ struct Binding {
 struct LoadOptions {
   /// The function to take from MLIR: by default `main`, or the only one.
   std::string entry;
-  /// Tensors of a `.tflite` or a GraphDef at which to cut it. Those in `from`
+  /// Tensors at which to cut a model that is imported. Those in `from`
   /// become the first inputs, and those in `to` the outputs.
   std::vector<std::string> from, to;
+  /// Inputs that will be given. An ONNX input that has an initializer is a
+  /// constant unless it is named here, or there is an entry for every input.
+  std::vector<std::string> given;
+  /// ONNX's external data is read only from beneath this folder. If it is
+  /// empty, `load` takes the model's folder, and `parse` reads no file.
+  std::string dataFolder;
 };
 
 struct InputShape {
@@ -116,10 +122,21 @@ struct InputShape {
   std::vector<int64_t> shape;
 };
 
+/// The size of an open dimension that the model names.
+struct NamedDimension {
+  std::string name;
+  int64_t size;
+};
+
 enum class Fold : uint8_t {
+  /// What the format's own runtime does: `Integer` for ONNX, else `Exact`.
+  Default,
   None,
   /// Only rewrites that keep every bit of every output.
   Exact,
+  /// Also turns float ops between casts, and fake quantization, into integer
+  /// ops.
+  Integer,
 };
 
 enum class Kernels : uint8_t { Vector, Loops };
@@ -129,9 +146,10 @@ struct CompileOptions {
   std::string name = "model";
   /// Fixes open input shapes. The others take their default, if they have one.
   std::vector<InputShape> shapes;
+  std::vector<NamedDimension> dimensions;
   /// These apply first, so `shapes` sees only the remaining inputs.
   std::vector<Binding> bindings;
-  Fold fold = Fold::Exact;
+  Fold fold = Fold::Default;
   Kernels kernels = Kernels::Vector;
   /// An LLVM CPU name, or "native".
   std::string cpu = "native";
@@ -139,6 +157,10 @@ struct CompileOptions {
   std::string features;
   /// Sees each pass manager before it runs, to add printing or timing.
   std::function<void(mlir::PassManager &)> instrument;
+  /// Gets a line for each fold made or refused, with the node and the reason.
+  std::function<void(const std::string &)> explainFold;
+  /// Gets one line if convolutions or matmuls stay in float.
+  std::function<void(const std::string &)> note;
 };
 
 /// A point on the way to machine code.
@@ -185,7 +207,8 @@ struct CompiledModel {
   std::string header;
 };
 
-/// A `.tflite` model, a frozen GraphDef, or a `qgraph` function in MLIR.
+/// A `.tflite` or ONNX model, a frozen GraphDef, or a `qgraph` function in
+/// MLIR.
 class Model {
 public:
   /// "-" is standard input.

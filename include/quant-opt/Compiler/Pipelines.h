@@ -6,6 +6,7 @@
 #include "mlir/IR/DialectRegistry.h"
 #include "mlir/Pass/PassManager.h"
 #include "quant-opt/Compiler/Compiler.h"
+#include "llvm/Support/CommandLine.h"
 
 namespace mlir::qgraph {
 
@@ -21,6 +22,14 @@ void buildLowerGraphPipeline(OpPassManager &pm,
 /// From those to the LLVM dialect, with the C interface.
 void buildFinishPipeline(OpPassManager &pm,
                          const quantopt::CompileOptions &options);
+
+/// The names of `quantopt::Fold`, for a flag.
+llvm::cl::ValuesClass getFoldFlagValues();
+
+/// Gives `report` a line for each fold that is made or refused in `context`,
+/// until its remark engine is replaced.
+void explainFolds(MLIRContext &context, StringRef fileName,
+                  std::function<void(const std::string &)> report);
 
 /// `qgraph`, and the dialects that it is lowered to.
 void registerDialects(DialectRegistry &registry);

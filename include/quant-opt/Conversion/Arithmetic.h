@@ -15,6 +15,7 @@ namespace mlir::qgraph {
 /// `like`'s type with another element type.
 Type withElement(Value like, Type element);
 
+Value splatLike(ImplicitLocOpBuilder &b, Value like, TypedAttr value);
 Value intLike(ImplicitLocOpBuilder &b, Value like, int64_t value);
 Value floatLike(ImplicitLocOpBuilder &b, Value like, double value);
 
@@ -51,6 +52,14 @@ Value scale(ImplicitLocOpBuilder &b, Value value, Value mantissa,
             Value exponent);
 Value scale(ImplicitLocOpBuilder &b, Value value, Multiplier multiplier);
 
+/// The method `float`: an i32 times an f32 `ratio`, ties to even. A result far
+/// beyond any stored value is cut short.
+Value scaleInFloat(ImplicitLocOpBuilder &b, Value value, Value ratio);
+
+/// An i32 as a stored byte, by a requantization that all channels share.
+Value requantize(ImplicitLocOpBuilder &b, Value value,
+                 const Requantization &last);
+
 /// `saturate(scaled + zeroPoint)`.
 Value storeScaled(ImplicitLocOpBuilder &b, Value scaled,
                   const Quantization &output);
@@ -60,6 +69,11 @@ Value storeScaled(ImplicitLocOpBuilder &b, Value scaled,
 Value divideForAverage(ImplicitLocOpBuilder &b, AveragePoolOp op, Value sum,
                        Value count, function_ref<Value(Value, Value)> divide);
 
+/// The stored average of a pool that has a `rescale` clause, from the sum of
+/// `count` stored values.
+Value rescaleAverage(ImplicitLocOpBuilder &b, AveragePoolOp op, Value sum,
+                     Value count);
+
 /// Floats to stored bytes. `step` and the i32 `zeroPoint` have `real`'s shape.
 Value quantize(ImplicitLocOpBuilder &b, Value real, Value step, Value zeroPoint,
                StoredRange range, Rounding rounding);
@@ -68,10 +82,20 @@ Value quantize(ImplicitLocOpBuilder &b, Value real, Value step, Value zeroPoint,
 Value dequantize(ImplicitLocOpBuilder &b, Value stored, bool isSigned,
                  Value step, Value zeroPoint);
 
+/// An element of `tensor` as it is multiplied: a float, or a centred i32.
+Value toFactor(ImplicitLocOpBuilder &b, Value stored, Value tensor);
+
+/// `sum + lhs * rhs`. Floats round twice, and integers wrap.
+Value multiplyAdd(ImplicitLocOpBuilder &b, Value sum, Value lhs, Value rhs);
+
+/// What a matmul whose factors have one scale each stores for a `sum`.
+Value finishSum(ImplicitLocOpBuilder &b, Operation *op, Value sum);
+
 /// Scales a centred operand, given with its fraction bits, as `scale` would.
 using ScaleAddendFn = function_ref<Value(Value, Multiplier)>;
 
-/// What a quantized add, sub, mul or requantize hands to its requantization.
+/// What a requantize, or a two-step add, sub or mul, hands to its
+/// requantization.
 Value combineOperands(ImplicitLocOpBuilder &b, Operation *op, ValueRange stored,
                       ScaleAddendFn scaleAddend);
 

@@ -14,9 +14,12 @@ namespace mlir::qgraph {
 /// The signless type in which a tensor's elements lie in memory.
 Type getMemoryType(Value tensor);
 
-/// The result of a map or a compare, from its operands as they lie in memory.
-/// Scalars may stand beside vectors, and what depends on them alone stays
-/// scalar.
+/// Whether `computeElement` takes `op`: a map, a compare, a per-tensor quantize
+/// or dequantize, or elementwise arithmetic in float32.
+bool isComputedByElement(Operation *op);
+
+/// The result of such an op, from its operands as they lie in memory. Scalars
+/// may stand beside vectors, and what depends on them alone stays scalar.
 Value computeElement(ImplicitLocOpBuilder &b, Operation *op, ValueRange stored);
 
 /// The value that a reduce starts from.

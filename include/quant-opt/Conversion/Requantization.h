@@ -11,10 +11,16 @@ namespace mlir::qgraph {
 /// The last step of a quantized op: `clamp(scale(v, multiplier) + zeroPoint)`.
 struct Requantization {
   /// One for all channels, or one for each.
-  SmallVector<Multiplier> multipliers;
+  SmallVector<Multiplier> multipliers{Multiplier()};
   /// The result's type, with the op's clamp in its range.
   Quantization output;
+  /// With the method `float`, these take the multipliers' place.
+  SmallVector<float> ratios;
 
+  bool isFloat() const { return !ratios.empty(); }
+  float getRatio(int64_t channel) const {
+    return ratios[ratios.size() == 1 ? 0 : channel];
+  }
   Multiplier getMultiplier(int64_t channel) const {
     return multipliers[multipliers.size() == 1 ? 0 : channel];
   }

@@ -5,7 +5,7 @@
 
 include "quant-opt/Dialect/QGraphBase.td"
 
-def QGraph_QuantizeOp : QGraph_Op<"quantize"> {
+def QGraph_QuantizeOp : QGraph_Op<"quantize", [QGraph_Pointwise]> {
   let summary = "Floats to quantized values";
   let description = [{
     `round(x / scale) + zero_point`, with a true float32 division. The result
@@ -15,12 +15,15 @@ def QGraph_QuantizeOp : QGraph_Op<"quantize"> {
     %y = qgraph.quantize %x rounding <ties_away> : (tensor<4xf32>) -> tensor<4x!q>
     ```
   }];
-  let arguments = (ins TensorOf<[F32]>:$input, QGraph_RoundingAttr:$rounding);
+  let arguments = (ins TensorOf<[F32]>:$input, QGraph_RoundingAttr:$rounding,
+                       OptionalAttr<ArrayAttr>:$clamp);
   let results = (outs QGraph_QuantizedTensor:$output);
-  let assemblyFormat = "$input `rounding` $rounding" # signature;
+  let assemblyFormat =
+      "$input `rounding` $rounding (`clamp` $clamp^)?" # signature;
+  let hasVerifier = 1;
 }
 
-def QGraph_DequantizeOp : QGraph_Op<"dequantize"> {
+def QGraph_DequantizeOp : QGraph_Op<"dequantize", [QGraph_Pointwise]> {
   let summary = "Quantized values to floats";
   let description = [{
     `scale * (x - zero_point)`, rounded once to float32.
@@ -34,7 +37,7 @@ def QGraph_DequantizeOp : QGraph_Op<"dequantize"> {
   let assemblyFormat = "$input" # signature;
 }
 
-def QGraph_RequantizeOp : QGraph_Op<"requantize"> {
+def QGraph_RequantizeOp : QGraph_Op<"requantize", [QGraph_Pointwise]> {
   let summary = "Quantized values to another scale and zero point";
   let description = [{
     `rescale(x - zx, sx / sy) + zy`. With `clamp` it is a quantized ReLU.
@@ -54,7 +57,8 @@ def QGraph_RequantizeOp : QGraph_Op<"requantize"> {
   let hasFolder = 1;
 }
 
-def QGraph_ReinterpretOp : QGraph_Op<"reinterpret", [QGraph_View]> {
+def QGraph_ReinterpretOp
+    : QGraph_Op<"reinterpret", [QGraph_View, QGraph_Pointwise]> {
   let summary = "The same bytes under another element type";
   let description = [{
     Both element types must have the same width. Nothing is rounded.

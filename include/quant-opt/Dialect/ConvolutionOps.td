@@ -6,14 +6,17 @@
 include "quant-opt/Dialect/QGraphBase.td"
 
 class QGraph_WeightedSumOp<string mnemonic>
-    : QGraph_Op<mnemonic, [WeightedSumOpInterface]> {
+    : QGraph_Op<mnemonic, [WeightedSumOpInterface, QGraph_Quantizable<>]> {
   dag tensors = (ins QGraph_Activation:$input, QGraph_Weights:$weights,
                      Optional<QGraph_Bias>:$bias);
   dag rounding = (ins OptionalAttr<ArrayAttr>:$clamp,
                       OptionalAttr<QGraph_RescaleAttr>:$rescale);
   string tensorSyntax = "$input `,` $weights (`,` $bias^)? ";
   let results = (outs TensorOf<[QGraph_PerTensor, F32, I32]>:$output);
-  let extraClassDeclaration = "ConvShape getConvShape();";
+  let extraClassDeclaration = [{
+    ConvShape getConvShape();
+    WeightLayout getWeightLayout();
+  }];
   let hasVerifier = 1;
 }
 
@@ -74,6 +77,27 @@ def QGraph_MatMulOp : QGraph_WeightedSumOp<"matmul"> {
   let assemblyFormat = tensorSyntax #
       "oilist(`transpose_weights` $transpose_weights |" # clampClause # "|" #
       rescaleClause # ")" # signature;
+}
+
+def QGraph_BatchMatMulOp
+    : QGraph_Op<"batch_matmul", [QGraph_Quantizable<["getNumTerms"]>]> {
+  let summary = "Products of stacked matrices";
+  let description = [{
+    Takes `[..., rows, depth]` and `[..., depth, columns]`, whose leading axes
+    broadcast. Rounds as `qgraph.conv2d` does.
+
+    ```mlir
+    %y = qgraph.batch_matmul %a, %b rescale <float, f32>
+        : (tensor<4x2x8x!q>, tensor<4x8x3x!w>) -> tensor<4x2x3x!r>
+    ```
+  }];
+  let arguments = (ins QGraph_Activation:$lhs, QGraph_Activation:$rhs,
+                       OptionalAttr<ArrayAttr>:$clamp,
+                       OptionalAttr<QGraph_RescaleAttr>:$rescale);
+  let results = (outs TensorOf<[QGraph_PerTensor, F32, I32]>:$output);
+  let assemblyFormat = "$lhs `,` $rhs oilist(" # clampClause # "|" #
+                       rescaleClause # ")" # signature;
+  let hasVerifier = 1;
 }
 
 #endif // QUANT_OPT_DIALECT_CONVOLUTIONOPS_TD

@@ -46,6 +46,11 @@ struct Quantization {
     return isSigned ? StoredRange{-128, 127} : StoredRange{0, 255};
   }
 
+  /// The most steps between the zero point and a value in the range.
+  int32_t getReach() const {
+    return std::max(range.max - zeroPoint, zeroPoint - range.min);
+  }
+
   /// The stored value for `steps` scales above zero: ties go away from zero,
   /// and the result saturates.
   int32_t storeSteps(float steps) const;
@@ -61,6 +66,9 @@ SmallVector<Quantization> getChannelQuantizations(Type type);
 /// The range of a quantized result, narrowed by its op's `clamp` if not null.
 StoredRange getClampedRange(Type type, ArrayAttr clamp);
 
+/// The ends of a float op's `clamp`.
+std::pair<float, float> getFloatBounds(ArrayAttr clamp);
+
 using Bytes = SmallVector<char, 0>;
 
 /// A constant's elements as they lie in memory, splats expanded.
@@ -68,6 +76,18 @@ Bytes getConstantBytes(DenseElementsAttr constant);
 
 /// The inverse of `getConstantBytes`. `type` may have quantized elements.
 DenseElementsAttr getConstantFromBytes(ShapedType type, ArrayRef<char> bytes);
+
+/// The per-tensor type of one entry, or with an `axis` the per-axis type of
+/// several. They share their range and signedness.
+Type getQuantizedType(MLIRContext *context, ArrayRef<Quantization> channels,
+                      std::optional<int64_t> axis = std::nullopt);
+
+/// The axis along which a per-axis type's scales run; nothing for other types.
+std::optional<int64_t> getQuantizedAxis(Type type);
+
+/// The codes of the plain 8-bit `storage` with a scale and a zero point.
+Quantization getByteQuantization(Type storage, float scale = 1,
+                                 int32_t zeroPoint = 0);
 
 } // namespace mlir::qgraph
 

@@ -5,7 +5,8 @@
 
 include "quant-opt/Dialect/QGraphBase.td"
 
-class QGraph_BinaryOp<string mnemonic> : QGraph_Op<mnemonic> {
+class QGraph_BinaryOp<string mnemonic>
+    : QGraph_Op<mnemonic, [QGraph_Pointwise, QGraph_Quantizable<>]> {
   let arguments = (ins QGraph_Activation:$lhs, QGraph_Activation:$rhs,
                        OptionalAttr<ArrayAttr>:$clamp,
                        OptionalAttr<QGraph_RescaleAttr>:$rescale);
@@ -13,6 +14,7 @@ class QGraph_BinaryOp<string mnemonic> : QGraph_Op<mnemonic> {
   let assemblyFormat = "$lhs `,` $rhs oilist(" # clampClause # "|" #
       rescaleClause # ")" # signature;
   let hasVerifier = 1;
+  let hasFolder = 1;
 }
 
 def QGraph_AddOp : QGraph_BinaryOp<"add"> {
@@ -20,7 +22,9 @@ def QGraph_AddOp : QGraph_BinaryOp<"add"> {
   let description = [{
     With `t = 2 * max(s1, s2)`, each quantized operand becomes
     `rescale((x - zx) * 2^20, sx / t)`, and the result is
-    `rescale(sum, t / (2^20 * sy)) + zy`.
+    `rescale(sum, t / (2^20 * sy)) + zy`. With the method `float` it is
+    instead the float op between `qgraph.dequantize` and `qgraph.quantize`, ties
+    to even.
 
     ```mlir
     %y = qgraph.add %a, %b rescale <two_step, f64>
@@ -45,12 +49,29 @@ def QGraph_MulOp : QGraph_BinaryOp<"mul"> {
   let summary = "Product, with NumPy broadcasting";
   let description = [{
     A quantized result is `rescale((x1 - z1) * (x2 - z2), s1 * s2 / sy) + zy`.
+    The method `float` is as in `qgraph.add`.
 
     ```mlir
     %y = qgraph.mul %a, %b rescale <two_step, f32>
         : (tensor<1x4x4x8x!q>, tensor<1x1x1x8x!p>) -> tensor<1x4x4x8x!r>
     ```
   }];
+}
+
+def QGraph_ClampOp : QGraph_Op<"clamp", [QGraph_Pointwise]> {
+  let summary = "Floats limited to a range: ReLU, ReLU6 and Clip";
+  let description = [{
+    A bound may be infinite. NaN stays NaN.
+
+    ```mlir
+    %y = qgraph.clamp %x [0.0, 6.0] : (tensor<4xf32>) -> tensor<4xf32>
+    ```
+  }];
+  let arguments = (ins QGraph_Floats:$input, ArrayAttr:$clamp);
+  let results = (outs QGraph_Floats:$output);
+  let assemblyFormat = "$input $clamp" # signature;
+  let hasVerifier = 1;
+  let hasFolder = 1;
 }
 
 def QGraph_LookupOp : QGraph_Op<"lookup",
@@ -70,7 +91,7 @@ def QGraph_LookupOp : QGraph_Op<"lookup",
   let assemblyFormat = "$input `,` $table" # signature;
   let hasCanonicalizeMethod = 1;
 }
-def QGraph_CompareOp : QGraph_Op<"compare"> {
+def QGraph_CompareOp : QGraph_Op<"compare", [QGraph_Pointwise]> {
   let summary = "Comparison, with NumPy broadcasting";
   let description = [{
     NaN satisfies only `ne`. Quantized operands are compared by their keys

@@ -28,6 +28,9 @@ public:
   Formula(double literal);
   Formula(Kind kind, std::vector<Formula> operands, Emit emit);
 
+  /// A scalar that is at hand, for a formula that will be emitted.
+  static Formula ofScalar(Value scalar);
+
   Kind getKind() const;
   /// Floats truncate and saturate, NaN giving 0; integers wrap.
   Formula to(Kind kind) const;
@@ -36,6 +39,8 @@ public:
   Value evaluate(ImplicitLocOpBuilder &b, Type element) const;
   /// A tensor of the formula's own type, so that it is computed only once.
   Value evaluate(ImplicitLocOpBuilder &b) const;
+  /// Scalar ops in place of a map. The formula must read no tensor.
+  Value emit(ImplicitLocOpBuilder &b) const;
 
   struct Node;
 
@@ -63,6 +68,12 @@ Formula max(const Formula &a, const Formula &b);
 Formula clamp(const Formula &x, const Formula &low, const Formula &high);
 Formula abs(const Formula &x);
 Formula sqrt(const Formula &x);
+
+// On f32 alone. `Elementary.h` defines their values.
+Formula exp(const Formula &x);
+Formula log(const Formula &x);
+Formula tanh(const Formula &x);
+Formula erf(const Formula &x);
 
 // To whole floats, without libm.
 Formula floor(const Formula &x);

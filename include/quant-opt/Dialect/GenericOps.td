@@ -7,11 +7,14 @@ include "quant-opt/Dialect/QGraphBase.td"
 
 def QGraph_PlainTensor : TensorOf<[QGraph_Plain]>;
 
-def QGraph_MapOp : QGraph_Op<"map", [IsolatedFromAbove, SingleBlock]> {
+def QGraph_MapOp
+    : QGraph_Op<"map", [IsolatedFromAbove, SingleBlock, QGraph_Pointwise]> {
   let summary = "Scalar arithmetic on each element, with NumPy broadcasting";
   let description = [{
     The body takes a signless element of each input. It may hold scalar `arith`
     ops, dividing integers only by positive constants, and `math.sqrt`.
+    On `f32` it may also hold `math.exp`, `log`, `tanh` and `erf`, which give
+    the same bits on every CPU.
 
     ```mlir
     %y = qgraph.map %x : (tensor<4xui8>) -> tensor<4xf32> {
@@ -26,6 +29,7 @@ def QGraph_MapOp : QGraph_Op<"map", [IsolatedFromAbove, SingleBlock]> {
   let regions = (region SizedRegion<1>:$region);
   let assemblyFormat = "$inputs" # signature # " $region";
   let hasRegionVerifier = 1;
+  let hasFolder = 1;
 }
 
 def QGraph_YieldOp
@@ -44,9 +48,9 @@ def QGraph_ReduceOp : QGraph_Op<"reduce", [QGraph_KeepsElementType]> {
     %y = qgraph.reduce <max> %x, %axes : (tensor<2x3xf32>, tensor<1xi32>) -> tensor<2xf32>
     ```
   }];
-  let arguments = (ins QGraph_ReductionAttr:$kind, TensorOf<[F32, I32]>:$input,
+  let arguments = (ins QGraph_ReductionAttr:$kind, TensorOf<[F32, I32, I64]>:$input,
                        QGraph_Indices:$axes, UnitAttr:$keep_dims);
-  let results = (outs TensorOf<[F32, I32]>:$output);
+  let results = (outs TensorOf<[F32, I32, I64]>:$output);
   let assemblyFormat =
       "` ` `` $kind $input `,` $axes (`keep_dims` $keep_dims^)?" # signature;
 }
@@ -63,6 +67,7 @@ def QGraph_CheckRangeOp
   }];
   let arguments = (ins TensorOf<[I1]>:$valid);
   let assemblyFormat = "$valid" # signature;
+  let hasCanonicalizeMethod = 1;
 }
 
 #endif // QUANT_OPT_DIALECT_GENERICOPS_TD

@@ -147,6 +147,7 @@ def QGraph_TransposeOp : QGraph_Op<"transpose", [QGraph_KeepsElementType]> {
   let arguments = (ins QGraph_MovableTensor:$input, DenseI64ArrayAttr:$permutation);
   let results = (outs QGraph_MovableTensor:$output);
   let assemblyFormat = "$input $permutation" # signature;
+  let hasCanonicalizeMethod = 1;
   let hasFolder = 1;
 }
 

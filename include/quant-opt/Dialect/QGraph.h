@@ -18,6 +18,10 @@ namespace mlir::qgraph {
 template <typename ConcreteType>
 struct IsView : OpTrait::TraitBase<ConcreteType, IsView> {};
 
+/// Marks an op that works element by element, with NumPy broadcasting.
+template <typename ConcreteType>
+struct IsPointwise : OpTrait::TraitBase<ConcreteType, IsPointwise> {};
+
 /// Marks an op that a graph pass must replace before lowering.
 template <typename ConcreteType>
 struct IsFrontEndOp : OpTrait::TraitBase<ConcreteType, IsFrontEndOp> {};
@@ -63,9 +67,15 @@ Value createZeros(OpBuilder &b, Location loc, RankedTensorType type);
 /// A constant `tensor<f32>`.
 Value createFloat(OpBuilder &b, Location loc, float value);
 
+/// Whether a transpose of `dims` leaves the elements in their order.
+bool movesOnlyUnitAxes(ArrayRef<int64_t> dims, ArrayRef<int64_t> permutation);
+
 /// The operands whose values must be known to generate code for `op`: shapes,
 /// axes, bounds, and the slots of tensor arrays.
 SmallVector<Value> getCompileTimeOperands(Operation *op);
+
+/// Whether `tensor` holds integers, or floats few enough to scale a shape.
+bool couldDecideShape(Value tensor);
 
 /// A valid, constant axis operand, counted from the front.
 int64_t getConstantAxis(Value axis, int64_t rank);

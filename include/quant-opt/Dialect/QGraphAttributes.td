@@ -18,7 +18,8 @@ class QGraph_EnumAttr<EnumInfo info, string name>
 
 def QGraph_RescaleMethod : QGraph_Enum<"RescaleMethod",
     "how an integer is multiplied by a ratio", [
-  I32EnumCase<"TwoStep", 0, "two_step">
+  I32EnumCase<"TwoStep", 0, "two_step">,
+  I32EnumCase<"Float", 1, "float">
 ]>;
 
 def QGraph_RatioPrecision : QGraph_Enum<"RatioPrecision",
@@ -31,11 +32,12 @@ def QGraph_RatioPrecision : QGraph_Enum<"RatioPrecision",
 def QGraph_Rounding : QGraph_Enum<"Rounding",
     "where a value halfway between two integers goes", [
   I32EnumCase<"TiesAway", 0, "ties_away">,
-  I32EnumCase<"TiesEven", 1, "ties_even">
+  I32EnumCase<"TiesEven", 1, "ties_even">,
+  I32EnumCase<"TiesUp", 2, "ties_up">
 ]>;
 
 def QGraph_RoundingAttr : QGraph_EnumAttr<QGraph_Rounding, "rounding"> {
-  let summary = "Rounding to nearest: `ties_away` (from zero) or `ties_even`";
+  let summary = "`ties_away` (from zero), `ties_even` or `ties_up`";
 }
 
 def QGraph_Comparison : QGraph_Enum<"Comparison", "a relation", [
@@ -91,6 +93,7 @@ def QGraph_RescaleAttr : AttrDef<QGraph_Dialect, "Rescale"> {
     The method `two_step` writes the ratio as a 31-bit mantissa and an exponent.
     It rounds the product with the mantissa (ties up), then the shift by the
     exponent (ties away from zero).
+    The method `float` multiplies in float32 and rounds once, ties to even.
 
     The precision says how the ratio is computed: all in `f64`, with `a * b`
     rounded to float32 first (`f32_product`), or all in `f32`.

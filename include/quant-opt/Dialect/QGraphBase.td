@@ -35,6 +35,7 @@ def QGraph_Weights : TensorOf<[QGraph_PerTensor, QGraph_PerAxis, F32]>;
 def QGraph_Bias : TensorOf<[I32, F32]>;
 def QGraph_Floats : TensorOf<[F32]>;
 def QGraph_Indices : TensorOf<[I32, I64]>;
+def QGraph_Bytes : TensorOf<[I8, UI8]>;
 
 //===----------------------------------------------------------------------===//
 // Attributes
@@ -79,6 +80,13 @@ class QGraph_ShapeRule<string result> : TraitList<[
 
 // The result holds the first operand's bytes, so the op costs nothing to run.
 def QGraph_View : QGraph_Trait<"IsView">;
+
+// Each element of the result depends on the operands' elements at its place,
+// with NumPy broadcasting.
+def QGraph_Pointwise : QGraph_Trait<"IsPointwise">;
+
+class QGraph_Quantizable<list<string> methods = []>
+    : DeclareOpInterfaceMethods<QuantizableOpInterface, methods>;
 
 def QGraph_KeepsElementType : AllElementTypesMatch<["input", "output"]>;
 

@@ -28,6 +28,8 @@ def QGraph_Dialect : Dialect {
     A function's arguments and results may carry `qgraph.name` and a second
     accepted name, `qgraph.alias`. An argument with open dimensions may carry
     `qgraph.default_shape`, used when the model is compiled without a shape.
+    It may name those dimensions in `qgraph.dim_names`. The module may carry
+    `qgraph.fold`, the default of `--fold`: `"none"`, `"exact"` or `"integer"`.
 
     The examples use these aliases:
 
@@ -43,6 +45,7 @@ def QGraph_Dialect : Dialect {
     "::mlir::quant::QuantDialect"
   ];
   let hasConstantMaterializer = 1;
+  let hasOperationAttrVerify = 1;
   let hasRegionArgAttrVerify = 1;
   let hasRegionResultAttrVerify = 1;
   let useDefaultAttributePrinterParser = 1;
@@ -51,6 +54,8 @@ def QGraph_Dialect : Dialect {
     static constexpr StringLiteral nameAttrName = "qgraph.name";
     static constexpr StringLiteral aliasAttrName = "qgraph.alias";
     static constexpr StringLiteral defaultShapeAttrName = "qgraph.default_shape";
+    static constexpr StringLiteral dimNamesAttrName = "qgraph.dim_names";
+    static constexpr StringLiteral foldAttrName = "qgraph.fold";
   }];
 }
 

@@ -5,8 +5,11 @@
 
 include "quant-opt/Dialect/QGraphBase.td"
 
-class QGraph_PoolOp<string mnemonic>
-    : QGraph_Op<mnemonic, [QGraph_KeepsElementType]> {
+defvar QGraph_Averaging =
+    QGraph_Quantizable<["getQuantizedOperands", "getNumTerms"]>;
+
+class QGraph_PoolOp<string mnemonic, list<Trait> traits>
+    : QGraph_Op<mnemonic, traits> {
   dag common = (ins QGraph_Activation:$input, QGraph_PositivePair:$window,
                        OptionalAttr<QGraph_PositivePair>:$strides,
                        OptionalAttr<QGraph_Padding>:$padding,
@@ -24,7 +27,7 @@ class QGraph_PoolOp<string mnemonic>
   let hasCanonicalizeMethod = 1;
 }
 
-def QGraph_MaxPoolOp : QGraph_PoolOp<"max_pool"> {
+def QGraph_MaxPoolOp : QGraph_PoolOp<"max_pool", [QGraph_KeepsElementType]> {
   let summary = "Largest value in each window of an NHWC image";
   let description = [{
     Compares stored values, so nothing is rounded. Padding takes no part.
@@ -36,28 +39,35 @@ def QGraph_MaxPoolOp : QGraph_PoolOp<"max_pool"> {
   }];
 }
 
-def QGraph_AveragePoolOp : QGraph_PoolOp<"average_pool"> {
+def QGraph_AveragePoolOp : QGraph_PoolOp<"average_pool", [QGraph_Averaging]> {
   let summary = "Average of each window of an NHWC image";
   let description = [{
     Divides the sum of the stored values by the number of taps inside the
     image. Ties go away from the stored zero, not from the zero point; with
     `truncate` the quotient goes towards the stored zero.
 
+    The result has the input's element type, unless the op has a `rescale`
+    clause, whose method must be `float`. It is then
+    `round(sum(x - zx) / taps * (sx / sy)) + zy` in float32, ties to even.
+
     ```mlir
     %y = qgraph.average_pool %x window [3, 3] same_padding
         : (tensor<1x8x8x4x!q>) -> tensor<1x8x8x4x!q>
     ```
   }];
-  let arguments = !con(common, (ins UnitAttr:$truncate));
-  let assemblyFormat = commonSyntax # "| `truncate` $truncate)" # signature;
+  let arguments = !con(common, (ins UnitAttr:$truncate,
+                                    OptionalAttr<QGraph_RescaleAttr>:$rescale));
+  let assemblyFormat = commonSyntax # "| `truncate` $truncate |" #
+                       rescaleClause # ")" # signature;
 }
 
-def QGraph_MeanOp : QGraph_Op<"mean"> {
+def QGraph_MeanOp : QGraph_Op<"mean", [QGraph_Averaging]> {
   let summary = "Average over some axes";
   let description = [{
     Axes may be negative or repeated; `keep_dims` leaves them with size 1. A
     quantized result is `rescale(sum(x - zx), sx / sy) + zy`, with the division
-    by the count folded into the ratio's mantissa and truncated.
+    by the count folded into the ratio's mantissa and truncated. The
+    method `float` takes the ratio `sx / (sy * count)`.
 
     ```mlir
     %y = qgraph.mean %x, %axes rescale <two_step, f64>
@@ -70,6 +80,26 @@ def QGraph_MeanOp : QGraph_Op<"mean"> {
   let results = (outs QGraph_Activation:$output);
   let assemblyFormat = "$input `,` $axes oilist(`keep_dims` $keep_dims |" #
       rescaleClause # ")" # signature;
+  let hasVerifier = 1;
+}
+
+def QGraph_ArgReduceOp : QGraph_Op<"arg_reduce"> {
+  let summary = "Where along an axis the `min` or the `max` lies";
+  let description = [{
+    The axis counts from the end if negative. Of equal values the first wins, or
+    the last with `last`. NaN wins only at the start of the axis.
+
+    ```mlir
+    %y = qgraph.arg_reduce <max> %x axis -1 : (tensor<2x9x!q>) -> tensor<2xi64>
+    ```
+  }];
+  let arguments = (ins QGraph_ReductionAttr:$kind, QGraph_MovableTensor:$input,
+                       SI64Attr:$axis, UnitAttr:$keep_dims, UnitAttr:$last);
+  let results = (outs QGraph_Indices:$output);
+  let assemblyFormat = [{
+    ` ` `` $kind $input `axis` $axis
+    oilist(`keep_dims` $keep_dims | `last` $last)
+  }] # signature;
   let hasVerifier = 1;
 }
 

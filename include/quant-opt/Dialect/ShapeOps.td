@@ -48,14 +48,17 @@ class QGraph_ReshapingOp<string mnemonic>
 def QGraph_ReshapeOp : QGraph_ReshapingOp<"reshape"> {
   let summary = "The same elements in another shape";
   let description = [{
-    One entry of the shape may be -1, and takes what the others leave.
+    One entry of the shape may be -1, and takes what the others leave. With
+    `zero_copies`, an entry of 0 takes the input's size at its place.
 
     ```mlir
     %y = qgraph.reshape %x, %shape : (tensor<2x3x4x!q>, tensor<2xi32>) -> tensor<2x12x!q>
     ```
   }];
-  let arguments = (ins QGraph_MovableTensor:$input, QGraph_Indices:$shape);
-  let assemblyFormat = "$input `,` $shape" # signature;
+  let arguments = (ins QGraph_MovableTensor:$input, QGraph_Indices:$shape,
+                       UnitAttr:$zero_copies);
+  let assemblyFormat =
+      "$input `,` $shape (`zero_copies` $zero_copies^)?" # signature;
 }
 
 def QGraph_SqueezeOp : QGraph_ReshapingOp<"squeeze"> {
@@ -82,6 +85,38 @@ def QGraph_ExpandDimsOp : QGraph_ReshapingOp<"expand_dims"> {
   }];
   let arguments = (ins QGraph_MovableTensor:$input, QGraph_Indices:$axis);
   let assemblyFormat = "$input `,` $axis" # signature;
+}
+
+def QGraph_BroadcastOp : QGraph_Op<"broadcast", [QGraph_KeepsElementType]> {
+  let summary = "A tensor repeated to fill a shape";
+  let description = [{
+    The input's shape and the given one broadcast against each other.
+
+    ```mlir
+    %y = qgraph.broadcast %x, %shape
+        : (tensor<3x1x!q>, tensor<3xi64>) -> tensor<2x3x4x!q>
+    ```
+  }];
+  let arguments = (ins QGraph_MovableTensor:$input, QGraph_Indices:$shape);
+  let results = (outs QGraph_MovableTensor:$output);
+  let assemblyFormat = "$input `,` $shape" # signature;
+  let hasFolder = 1;
+}
+
+def QGraph_SequenceOp : QGraph_FrontEndOp<"sequence"> {
+  let summary = "The integers from a start, in steps, up to a limit";
+  let description = [{
+    The limit is left out. Folds to a constant once the operands are known.
+
+    ```mlir
+    %y = qgraph.sequence %start, %limit, %step
+        : (tensor<i64>, tensor<i64>, tensor<i64>) -> tensor<?xi64>
+    ```
+  }];
+  let arguments = (ins QGraph_Indices:$start, QGraph_Indices:$limit,
+                       QGraph_Indices:$step);
+  let results = (outs TensorOf<[I64]>:$output);
+  let hasFolder = 1;
 }
 
 #endif // QUANT_OPT_DIALECT_SHAPEOPS_TD

@@ -3,6 +3,7 @@
 #ifndef QUANT_OPT_KERNELS_PASSES_H
 #define QUANT_OPT_KERNELS_PASSES_H
 
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/Pass.h"
 

@@ -5,6 +5,15 @@
 
 include "mlir/Pass/PassBase.td"
 
+def FuseElementwisePass : Pass<"fuse-elementwise", "::mlir::func::FuncOp"> {
+  let summary = "Join float elementwise ops and maps into larger maps";
+  let description = [{
+    Computes a value where its only reader needs it, so that it never goes to
+    memory. Each step rounds as before. Ops with open shapes stay.
+  }];
+  let dependentDialects = ["::mlir::qgraph::QGraphDialect"];
+}
+
 def LowerToVectorPass : Pass<"lower-to-vector", "::mlir::ModuleOp"> {
   let summary = "Lower graphs to vector kernels generated for one CPU";
   let description = [{

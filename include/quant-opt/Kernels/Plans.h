@@ -10,6 +10,7 @@
 
 #include "quant-opt/Dialect/Geometry.h"
 #include "quant-opt/Kernels/Target.h"
+#include <optional>
 
 namespace mlir::qgraph {
 
@@ -19,9 +20,13 @@ enum class DotKind : uint8_t {
   Words,
   /// Four u8 inputs and four i8 weights.
   Bytes,
+  /// One f32 input and one f32 weight.
+  Floats,
 };
 
 constexpr int64_t getDotDepth(DotKind dot) {
+  if (dot == DotKind::Floats)
+    return 1;
   return dot == DotKind::Words ? 2 : 4;
 }
 
@@ -65,6 +70,36 @@ struct ConvPlan {
 
 ConvPlan planConvolution(const ConvShape &shape, bool weightsFitBytes,
                          const Target &target);
+ConvPlan planFloatConvolution(const ConvShape &shape, const Target &target);
+
+/// Winograd's F(2x2, 3x3) takes 16 products for a patch of 2x2 results, in
+/// place of 36. The scratch holds the band, its patches transformed, and then
+/// their sums for one block of channels.
+struct WinogradPlan {
+  /// The places in a transformed patch. Each has a matmul of its own.
+  static constexpr int64_t places = 16;
+
+  /// Its tile's pixels are patches.
+  ConvPlan band;
+
+  int64_t getPatchesPerRow() const;
+  int64_t getPatches() const;
+  /// The dot-product steps at one place.
+  int64_t getSteps() const;
+  /// The size of all transformed patches at one place.
+  int64_t getPlaceBytes() const;
+  int64_t getPatchesOffset() const;
+  int64_t getSumsOffset() const;
+  int64_t getScratchBytes(const Target &target) const;
+  int64_t getWeightBytes() const;
+};
+
+/// Nothing unless the layer is 3x3 and would be faster than by `direct`.
+std::optional<WinogradPlan> planWinograd(const ConvPlan &direct,
+                                         const Target &target);
+
+/// Whether weights of this size are expected to leave the caches between uses.
+bool isStreamed(int64_t weightBytes);
 
 /// A depthwise convolution keeps a ring of staged rows. Each lane of one holds
 /// a channel's inputs for a group of taps in a filter column, so that one

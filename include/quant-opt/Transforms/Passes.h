@@ -8,6 +8,12 @@
 
 namespace mlir::qgraph {
 
+/// The category of the remarks that say which folds were made and refused.
+constexpr StringLiteral foldRemarkCategory = "qdq";
+
+/// "none", "exact" or "integer": what `module` asks of `--fold`.
+StringRef getDefaultFold(ModuleOp module);
+
 #define GEN_PASS_DECL
 #define GEN_PASS_REGISTRATION
 #include "quant-opt/Transforms/Passes.h.inc"

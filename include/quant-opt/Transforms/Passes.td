@@ -21,13 +21,54 @@ def InferShapesPass : Pass<"infer-shapes", "::mlir::ModuleOp"> {
 def FoldQDQPass : Pass<"fold-qdq", "::mlir::func::FuncOp"> {
   let summary = "Fold Quantize/Dequantize pairs, keeping every output bit";
   let description = [{
-    Replaces `quantize(dequantize(x))` by `x` where both quantized types are
-    equal and float32 holds every value without loss: the scale is normal and no
-    product overflows.
-
-    `dequantize(quantize(x))` rounds and clips, so it always stays.
+    Cancels `quantize(dequantize(x))`, moves casts through data movement,
+    quantizes constants, absorbs clamps and pads, and turns chains between 8-bit
+    tensors into tables. `dequantize(quantize(x))` rounds and clips, so it
+    stays. Each fold, made or refused, is a remark of the category `qdq`.
   }];
+  let dependentDialects = ["::mlir::qgraph::QGraphDialect"];
 }
+
+def FuseQDQPass : Pass<"fuse-qdq", "::mlir::func::FuncOp"> {
+  let summary = "Turn float ops between casts into integer ops";
+  let description = [{
+    Turns fake quantization with constant ranges into casts, makes the folds of
+    `--fold-qdq`, and gives each `QuantizableOpInterface` op between casts its
+    integer form. A result may move by a step. An op stays in float if its sum
+    could overflow, or if its bias cannot be held to half a step.
+  }];
+  let dependentDialects = ["::mlir::qgraph::QGraphDialect"];
+}
+
+def DropQDQPass : Pass<"drop-qdq", "::mlir::func::FuncOp"> {
+  let summary = "Remove quantization, to give the float model back";
+  let description = [{
+    Replaces `dequantize(quantize(x))` and fake quantization by `x`, and
+    dequantized constants by floats. Their rounding and clipping are lost, a
+    ReLU that the range implied included, so no pipeline runs this pass.
+  }];
+  let dependentDialects = ["::mlir::qgraph::QGraphDialect"];
+}
+
+def FoldByDefaultPass : Pass<"fold-by-default", "::mlir::ModuleOp"> {
+  let summary = "Fold as the module's `qgraph.fold` attribute asks";
+  let description = [{
+    Runs `--fuse-qdq` for `"integer"`, nothing for `"none"`, and otherwise
+    `--fold-qdq`.
+  }];
+  let dependentDialects = ["::mlir::qgraph::QGraphDialect"];
+}
+
+def SinkTransposesPass : Pass<"sink-transposes", "::mlir::func::FuncOp"> {
+  let summary = "Push transposes towards the outputs, where they cancel";
+  let description = [{
+    The ONNX importer puts each convolution and pool between a transpose to NHWC
+    and one back. This pass moves the second past the ops that work in any
+    layout, until it meets the next one. No output bit changes.
+  }];
+  let dependentDialects = ["::mlir::qgraph::QGraphDialect"];
+}
+
 def LowerFakeQuantPass : Pass<"lower-fake-quant", "::mlir::func::FuncOp"> {
   let summary = "Turn fake quantization into float arithmetic";
   let description = [{
@@ -37,7 +78,7 @@ def LowerFakeQuantPass : Pass<"lower-fake-quant", "::mlir::func::FuncOp"> {
 }
 
 def ExpandRangeOpsPass : Pass<"expand-range-ops", "::mlir::func::FuncOp"> {
-  let summary = "Turn ops whose ranges are operands into core ops";
+  let summary = "Turn ops whose ranges or scales are operands into core ops";
   let description = [{
     Convolutions and matmuls become raw sums, which the vector kernels compute,
     and a correction for the zero points that arrive at run time. The others
@@ -53,6 +94,7 @@ def ResolveTensorArraysPass : Pass<"resolve-tensor-arrays", "::mlir::ModuleOp"> 
     to a slot, is an error here.
   }];
 }
+
 
 
 #endif // QUANT_OPT_TRANSFORMS_PASSES_TD

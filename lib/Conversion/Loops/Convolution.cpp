@@ -1,6 +1,7 @@
 //===- Convolution.cpp - Weighted sums as loops ---------------------------===//
 
 #include "Generic.h"
+#include <bit>
 
 using namespace mlir;
 using namespace mlir::qgraph;
@@ -8,6 +9,7 @@ using namespace mlir::qgraph::loops;
 
 namespace {
 /// The table of a quantized layer has a row of these for each output channel.
+/// With the method `float`, the mantissa's place holds the bits of the ratio.
 enum ChannelField : uint8_t { WeightZeroPoint, Mantissa, Exponent, NumFields };
 
 struct WeightedSumEmitter {
@@ -57,8 +59,7 @@ void WeightedSumEmitter::accumulate(ImplicitLocOpBuilder &b,
 
   if (element.isF32()) {
     generic(b, {image, weights}, output, [&](ValueRange v) -> Value {
-      return arith::AddFOp::create(b, v[2],
-                                   arith::MulFOp::create(b, v[0], v[1]));
+      return multiplyAdd(b, v[2], v[0], v[1]);
     });
     return;
   }
@@ -69,8 +70,7 @@ void WeightedSumEmitter::accumulate(ImplicitLocOpBuilder &b,
                 centre(b, v[0], getQuantization(op.getInput().getType()));
             Value weight =
                 arith::SubIOp::create(b, widen(b, v[1], signedWeights), v[2]);
-            return arith::AddIOp::create(
-                b, v[3], arith::MulIOp::create(b, input, weight));
+            return multiplyAdd(b, v[3], input, weight);
           });
 }
 
@@ -99,8 +99,12 @@ void WeightedSumEmitter::finish(ImplicitLocOpBuilder &b,
       b,
       {total, getField(b, buffers, Mantissa), getField(b, buffers, Exponent)},
       output, [&](ValueRange v) {
-        return storeScaled(b, scale(b, v[0], v[1], v[2]),
-                           getResultQuantization(op));
+        Value scaled = op.getRescaleAttr().getMethod() == RescaleMethod::Float
+                           ? scaleInFloat(b, v[0],
+                                          arith::BitcastOp::create(
+                                              b, b.getF32Type(), v[1]))
+                           : scale(b, v[0], v[1], v[2]);
+        return storeScaled(b, scaled, getResultQuantization(op));
       });
 }
 
@@ -118,12 +122,14 @@ void WeightedSumEmitter::operator()(ImplicitLocOpBuilder &b,
 }
 
 static Bytes getChannelTable(WeightedSumOpInterface op, int64_t channels) {
-  Requantization requantization = op.getRescaleAttr()
-                                      ? getRequantization(op)
-                                      : Requantization{{Multiplier()}};
+  Requantization requantization =
+      op.getRescaleAttr() ? getRequantization(op) : Requantization();
   Bytes table;
   for (int64_t channel = 0; channel < channels; ++channel) {
     Multiplier multiplier = requantization.getMultiplier(channel);
+    if (requantization.isFloat())
+      multiplier.mantissa =
+          std::bit_cast<int32_t>(requantization.getRatio(channel));
     appendBytes<int32_t>(
         table, {getQuantization(op.getWeights().getType(), channel).zeroPoint,
                 multiplier.mantissa, multiplier.exponent});
@@ -149,4 +155,34 @@ Layer loops::getWeightedSumLayer(WeightedSumOpInterface op) {
   if (quantized)
     layer.tables.push_back(getChannelTable(op, shape.outputChannels()));
   return layer;
+}
+
+Layer loops::getBatchMatMulLayer(BatchMatMulOp op) {
+  Builder types(op);
+  bool quantized = isQuantized(op.getLhs());
+  ScratchLayout scratch;
+  auto sums =
+      scratch.add(op.getType().getShape(),
+                  quantized ? Type(types.getI32Type()) : types.getF32Type());
+
+  auto emit = [=](ImplicitLocOpBuilder &b,
+                  const LayerBuffers &buffers) mutable {
+    Access total = whole(sums.view(b, buffers));
+    Access lhs =
+        broadcast(viewAs(b, buffers.inputs[0], op.getLhs()), sums.dims);
+    Access rhs =
+        broadcast(viewAs(b, buffers.inputs[1], op.getRhs()), sums.dims);
+    lhs.subscripts.back() = rhs.subscripts[rhs.subscripts.size() - 2] =
+        b.getAffineDimExpr(sums.dims.size());
+    fillWithZero(b, total.array);
+    generic(b, {lhs, rhs}, total, [&](ValueRange v) {
+      Value factor = toFactor(b, v[0], op.getLhs());
+      return multiplyAdd(b, v[2], factor, toFactor(b, v[1], op.getRhs()));
+    });
+    generic(b, total, whole(viewAs(b, buffers.output, op.getOutput())),
+            [&](ValueRange v) { return finishSum(b, op, v[0]); });
+  };
+  return {.inputs = op->getOperands(),
+          .scratchBytes = scratch.getBytes(),
+          .emit = emit};
 }

@@ -8,32 +8,14 @@ using namespace mlir;
 using namespace mlir::qgraph;
 using namespace mlir::qgraph::loops;
 
-static Value computeFloat(ImplicitLocOpBuilder &b, Operation *op, Value lhs,
-                          Value rhs) {
-  if (isa<AddOp>(op))
-    return arith::AddFOp::create(b, lhs, rhs);
-  if (isa<SubOp>(op))
-    return arith::SubFOp::create(b, lhs, rhs);
-  return arith::MulFOp::create(b, lhs, rhs);
-}
-
-static Value computeQuantized(ImplicitLocOpBuilder &b, Operation *op,
-                              ValueRange stored) {
-  auto scaleBy = [&](Value value, Multiplier multiplier) {
-    return scale(b, value, multiplier);
-  };
-  Requantization last = getRequantization(op);
-  Value combined = combineOperands(b, op, stored, scaleBy);
-  return storeScaled(b, scaleBy(combined, last.getMultiplier(0)), last.output);
-}
-
 Layer loops::getElementwiseLayer(Operation *op) {
   auto emit = [op](ImplicitLocOpBuilder &b, const LayerBuffers &buffers) {
-    forEachElement(b, op, buffers, [&](ValueRange v) {
-      if (isQuantized(op->getResult(0)))
-        return computeQuantized(b, op, v);
-      return clampFloat(b, computeFloat(b, op, v[0], v[1]),
-                        op->getAttrOfType<ArrayAttr>("clamp"));
+    auto scaleBy = [&](Value value, Multiplier multiplier) {
+      return scale(b, value, multiplier);
+    };
+    forEachElement(b, op, buffers, [&](ValueRange stored) {
+      return requantize(b, combineOperands(b, op, stored, scaleBy),
+                        getRequantization(op));
     });
   };
   return {.inputs = op->getOperands(), .emit = emit};
@@ -63,7 +45,8 @@ Layer loops::getCastLayer(Operation *op) {
     generic(b, inputs, whole(viewAs(b, buffers.output, op->getResult(0))),
             [&](ValueRange v) {
               if (quantizeOp)
-                return quantize(b, v[0], v[1], v[2], channels[0].range,
+                return quantize(b, v[0], v[1], v[2],
+                                getResultQuantization(op).range,
                                 quantizeOp.getRounding());
               return dequantize(b, v[0], channels[0].isSigned, v[1], v[2]);
             });

@@ -102,20 +102,25 @@ Value getLarger(ImplicitLocOpBuilder &b, Value tensor, Value lhs, Value rhs);
 
 // One function for each op or family, in the file of that family.
 Layer getWeightedSumLayer(WeightedSumOpInterface op);
+Layer getBatchMatMulLayer(BatchMatMulOp op);
+/// Requantize, and the two-step add, sub and mul.
 Layer getElementwiseLayer(Operation *op);
+/// Per-axis quantize and dequantize.
 Layer getCastLayer(Operation *op);
 Layer getLookupLayer(LookupOp op);
 Layer getMaxPoolLayer(MaxPoolOp op);
 Layer getAveragePoolLayer(AveragePoolOp op);
 Layer getMeanLayer(MeanOp op);
+Layer getArgReduceLayer(ArgReduceOp op);
 Layer getSoftmaxLayer(SoftmaxOp op);
+Layer getBroadcastLayer(BroadcastOp op);
 Layer getPadLayer(PadOp op);
 Layer getStridedSliceLayer(StridedSliceOp op);
 Layer getTransposeLayer(TransposeOp op);
 /// Concat and pack.
 Layer getJoinLayer(ValueRange inputs, Value output, int64_t axis);
 Layer getGatherLayer(GatherOp op);
-/// Map and compare.
+/// Any op that `isComputedByElement`.
 Layer getMapLayer(Operation *op);
 Layer getReduceLayer(ReduceOp op);
 Layer getCheckLayer(CheckRangeOp op);

@@ -17,35 +17,42 @@ namespace mlir::qgraph {
 using namespace mlir;
 using namespace mlir::qgraph;
 
+static Layer chooseLayer(Operation *op) {
+  if (isComputedByElement(op))
+    return loops::getMapLayer(op);
+  return TypeSwitch<Operation *, Layer>(op)
+      .Case<WeightedSumOpInterface>(loops::getWeightedSumLayer)
+      .Case<AddOp, SubOp, MulOp, RequantizeOp>(loops::getElementwiseLayer)
+      .Case<QuantizeOp, DequantizeOp>(loops::getCastLayer)
+      .Case<LookupOp>(loops::getLookupLayer)
+      .Case<MaxPoolOp>(loops::getMaxPoolLayer)
+      .Case<AveragePoolOp>(loops::getAveragePoolLayer)
+      .Case<MeanOp>(loops::getMeanLayer)
+      .Case<SoftmaxOp>(loops::getSoftmaxLayer)
+      .Case<PadOp>(loops::getPadLayer)
+      .Case<StridedSliceOp>(loops::getStridedSliceLayer)
+      .Case<TransposeOp>(loops::getTransposeLayer)
+      .Case([](PackOp pack) {
+        return loops::getJoinLayer(pack.getInputs(), pack,
+                                   pack.getResultAxis());
+      })
+      .Case([](ConcatOp concat) {
+        return loops::getJoinLayer(
+            concat.getInputs(), concat,
+            getConstantAxis(concat.getAxis(), concat.getType().getRank()));
+      })
+      .Case<GatherOp>(loops::getGatherLayer)
+      .Case<BatchMatMulOp>(loops::getBatchMatMulLayer)
+      .Case<ArgReduceOp>(loops::getArgReduceLayer)
+      .Case<BroadcastOp>(loops::getBroadcastLayer)
+      .Case<ReduceOp>(loops::getReduceLayer)
+      .Case<CheckRangeOp>(loops::getCheckLayer)
+      .Case<ShapeOp>(loops::getShapeLayer)
+      .DefaultUnreachable("every op that computes has loops");
+}
+
 Layer qgraph::getLoopsLayer(Operation *op) {
-  Layer layer =
-      TypeSwitch<Operation *, Layer>(op)
-          .Case<WeightedSumOpInterface>(loops::getWeightedSumLayer)
-          .Case<AddOp, SubOp, MulOp, RequantizeOp>(loops::getElementwiseLayer)
-          .Case<QuantizeOp, DequantizeOp>(loops::getCastLayer)
-          .Case<LookupOp>(loops::getLookupLayer)
-          .Case<MaxPoolOp>(loops::getMaxPoolLayer)
-          .Case<AveragePoolOp>(loops::getAveragePoolLayer)
-          .Case<MeanOp>(loops::getMeanLayer)
-          .Case<SoftmaxOp>(loops::getSoftmaxLayer)
-          .Case<PadOp>(loops::getPadLayer)
-          .Case<StridedSliceOp>(loops::getStridedSliceLayer)
-          .Case<TransposeOp>(loops::getTransposeLayer)
-          .Case([](PackOp pack) {
-            return loops::getJoinLayer(pack.getInputs(), pack,
-                                       pack.getResultAxis());
-          })
-          .Case([](ConcatOp concat) {
-            return loops::getJoinLayer(
-                concat.getInputs(), concat,
-                getConstantAxis(concat.getAxis(), concat.getType().getRank()));
-          })
-          .Case<GatherOp>(loops::getGatherLayer)
-          .Case<MapOp, CompareOp>(loops::getMapLayer)
-          .Case<ReduceOp>(loops::getReduceLayer)
-          .Case<CheckRangeOp>(loops::getCheckLayer)
-          .Case<ShapeOp>(loops::getShapeLayer)
-          .DefaultUnreachable("every op that computes has loops");
+  Layer layer = chooseLayer(op);
   layer.kernel = (op->getName().stripDialect() + "_loops").str();
   return layer;
 }

@@ -63,6 +63,13 @@ Layer loops::getTransposeLayer(TransposeOp op) {
   return {.inputs = {op.getInput()}, .emit = emit};
 }
 
+Layer loops::getBroadcastLayer(BroadcastOp op) {
+  auto emit = [op](ImplicitLocOpBuilder &b, const LayerBuffers &buffers) {
+    forEachElement(b, op, buffers, [](ValueRange v) { return v[0]; });
+  };
+  return {.inputs = {op.getInput()}, .emit = emit};
+}
+
 Layer loops::getShapeLayer(ShapeOp op) {
   ArrayRef<int64_t> dims = getDims(op.getInput());
   Bytes table = op.getType().getElementType().isInteger(64)

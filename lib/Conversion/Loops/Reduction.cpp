@@ -74,6 +74,8 @@ static Value divideByTaps(ImplicitLocOpBuilder &b, AveragePoolOp op,
     return clampFloat(b, arith::DivFOp::create(b, sum, count),
                       op.getClampAttr());
   }
+  if (op.getRescaleAttr())
+    return rescaleAverage(b, op, sum, count);
   Value average =
       divideForAverage(b, op, sum, count, [&](Value n, Value d) -> Value {
         return arith::DivUIOp::create(b, n, d);
@@ -99,7 +101,8 @@ Layer loops::getAveragePoolLayer(AveragePoolOp op) {
         b, buffers, zero, totals, [&](Value total, Value tap) -> Value {
           if (!quantized)
             return arith::AddFOp::create(b, total, tap);
-          tap = widen(b, tap, getQuantization(op.getType()).isSigned);
+          tap =
+              widen(b, tap, getQuantization(op.getInput().getType()).isSigned);
           return arith::AddIOp::create(
               b, total, arith::ExtSIOp::create(b, total.getType(), tap));
         });
@@ -115,8 +118,7 @@ static Value finishMean(ImplicitLocOpBuilder &b, MeanOp op, Value sum) {
   if (!isQuantized(op.getInput()))
     return arith::DivFOp::create(
         b, sum, floatLike(b, sum, static_cast<double>(getMeanCount(op))));
-  Requantization last = getRequantization(op);
-  return storeScaled(b, scale(b, sum, last.getMultiplier(0)), last.output);
+  return requantize(b, sum, getRequantization(op));
 }
 
 Layer loops::getMeanLayer(MeanOp op) {
@@ -145,4 +147,52 @@ Layer loops::getMeanLayer(MeanOp op) {
   return {.inputs = {op.getInput()},
           .scratchBytes = scratch.getBytes(),
           .emit = emit};
+}
+
+/// Whether `candidate` takes the place of `best`.
+static Value beats(ImplicitLocOpBuilder &b, ArgReduceOp op, Value candidate,
+                   Value best) {
+  using F = arith::CmpFPredicate;
+  using I = arith::CmpIPredicate;
+  if (op.getKind() == Reduction::Min)
+    std::swap(candidate, best);
+  Type storage = getStorageType(getElementTypeOrSelf(op.getInput()));
+  if (storage.isF32())
+    return arith::CmpFOp::create(b, op.getLast() ? F::OGE : F::OGT, candidate,
+                                 best);
+  if (storage.isUnsignedInteger())
+    return arith::CmpIOp::create(b, op.getLast() ? I::uge : I::ugt, candidate,
+                                 best);
+  return arith::CmpIOp::create(b, op.getLast() ? I::sge : I::sgt, candidate,
+                               best);
+}
+
+Layer loops::getArgReduceLayer(ArgReduceOp op) {
+  ArrayRef<int64_t> dims = getDims(op.getInput());
+  int64_t axis = op.getAxis() + (op.getAxis() < 0 ? std::ssize(dims) : 0);
+  int64_t outer = llvm::product_of(dims.take_front(axis));
+  int64_t inner = llvm::product_of(dims.drop_front(axis + 1));
+
+  auto emit = [=](ImplicitLocOpBuilder &b,
+                  const LayerBuffers &buffers) mutable {
+    Type indexType = op.getType().getElementType();
+    Value input = view(b, buffers.inputs[0], {outer, dims[axis], inner},
+                       getMemoryType(op.getInput()));
+    Value output = view(b, buffers.output, {outer, inner}, indexType);
+    auto [before, along, after] = getCounters<3>(b);
+    fillWithZero(b, output);
+    generic(
+        b, whole(input), {output, {before, after}}, [&](ValueRange v) -> Value {
+          Value best = memref::LoadOp::create(
+              b, input,
+              ValueRange{linalg::IndexOp::create(b, 0),
+                         arith::IndexCastOp::create(b, b.getIndexType(), v[1]),
+                         linalg::IndexOp::create(b, 2)});
+          Value here = arith::IndexCastOp::create(
+              b, indexType, linalg::IndexOp::create(b, 1));
+          return arith::SelectOp::create(b, beats(b, op, v[0], best), here,
+                                         v[1]);
+        });
+  };
+  return {.inputs = {op.getInput()}, .emit = emit};
 }

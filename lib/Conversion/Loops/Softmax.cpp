@@ -1,6 +1,7 @@
 //===- Softmax.cpp - Softmax as loops -------------------------------------===//
 
 #include "Generic.h"
+#include "quant-opt/Dialect/Elementary.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -68,7 +69,7 @@ Value SoftmaxEmitter::getExponential(ImplicitLocOpBuilder &b,
   if (!isQuantized(op.getInput())) {
     Value difference = arith::SubFOp::create(b, x, largest);
     Value beta = arith::ConstantOp::create(b, op.getBetaAttr());
-    return math::ExpOp::create(b, arith::MulFOp::create(b, difference, beta));
+    return emitExp(b, arith::MulFOp::create(b, difference, beta));
   }
   // The difference is from 0 to 255, whether the bytes are signed or not.
   Value entry = arith::IndexCastUIOp::create(

@@ -31,11 +31,12 @@ static Results importBiasAdd(const Node &node) {
 static Results importUnary(const Node &node) {
   if (failed(node.requireFloats()))
     return failure();
-  Formula x = node.inputs[0];
   if (node.def.op() == "Rsqrt")
-    return node.evaluate(1.0 / sqrt(x));
-  return node.evaluate(node.def.op() == "Relu" ? max(x, 0.0)
-                                               : clamp(x, 0.0, 6.0));
+    return node.evaluate(1.0 / sqrt(node.inputs[0]));
+  double high =
+      node.def.op() == "Relu" ? std::numeric_limits<double>::infinity() : 6;
+  return node.create<ClampOp>(node.getElement(0), node.inputs,
+                              {{"clamp", node.b.getF64ArrayAttr({0, high})}});
 }
 
 static Results importBatchNorm(const Node &node) {
@@ -47,9 +48,11 @@ static Results importBatchNorm(const Node &node) {
   ArrayRef<Value> in = node.inputs;
   Results factor = node.evaluate(
       1.0 / sqrt(Formula(in[4]) + node.getFloat("epsilon", 0.0001F)) * in[1]);
-  if (failed(factor))
-    return failure();
-  return node.evaluate((Formula(in[0]) - in[3]) * factor->front() + in[2]);
+  Type f32 = node.getElement(0);
+  Results x = failed(factor) ? factor : node.create<SubOp>(f32, {in[0], in[3]});
+  if (succeeded(x))
+    x = node.create<MulOp>(f32, {x->front(), factor->front()});
+  return failed(x) ? x : node.create<AddOp>(f32, {x->front(), in[2]});
 }
 
 static Results transpose(const Node &node, Value tensor,

@@ -1,11 +1,12 @@
 //===- Importer.cpp - Read frozen TensorFlow graphs -----------------------===//
 
+#include "../UnsupportedOps.h"
 #include "Graph.h"
 #include "Node.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "quant-opt/Import/GraphDef.h"
-#include "llvm/ADT/MapVector.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -49,7 +50,7 @@ private:
 } // namespace
 
 LogicalResult Importer::reportUnsupportedNodes() {
-  llvm::MapVector<StringRef, SmallVector<const NodeDef *>> uses;
+  UnsupportedOps unsupported;
   for (const NodeDef *node : llvm::make_first_range(graph.nodes)) {
     if (llvm::is_contained(
             {"Variable", "VariableV2", "VarHandleOp", "ReadVariableOp"},
@@ -59,16 +60,9 @@ LogicalResult Importer::reportUnsupportedNodes() {
           "the graph has a variable that was not frozen; freeze it with "
           "convert_variables_to_constants");
     if (!lookupOperator(node->op()))
-      uses[node->op()].push_back(node);
+      unsupported.add(node->op(), locate(*node, b.getContext()));
   }
-  for (auto &[op, nodes] : uses) {
-    InFlightDiagnostic error =
-        emitError(locate(*nodes.front(), b.getContext()));
-    error << "unsupported op " << op;
-    if (nodes.size() > 1)
-      error << " (the first of " << nodes.size() << " such nodes)";
-  }
-  return success(uses.empty());
+  return unsupported.report();
 }
 
 DictionaryAttr Importer::getNames(const Edge &edge) {

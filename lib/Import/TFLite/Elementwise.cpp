@@ -60,7 +60,8 @@ FailureOr<Value> tflite::importRelu6(const Node &node) {
 
 FailureOr<Value> tflite::importQuantize(const Node &node) {
   if (!isQuantized(node.inputs[0]))
-    return node.create<QuantizeOp>(node.inputs[0], Rounding::TiesAway);
+    return node.create<QuantizeOp>(node.inputs[0], Rounding::TiesAway,
+                                   /*clamp=*/ArrayAttr());
   return node.create<RequantizeOp>(node.inputs[0], /*clamp=*/ArrayAttr(),
                                    node.getRescale(RatioPrecision::F64));
 }

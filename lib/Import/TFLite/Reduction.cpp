@@ -6,8 +6,8 @@ using namespace mlir;
 using namespace mlir::qgraph;
 using tflite::Node;
 
-template <typename OpT>
-static FailureOr<Value> importPool(const Node &node) {
+template <typename OpT, typename... Rest>
+static FailureOr<Value> importPool(const Node &node, Rest... rest) {
   auto found = node.requireOptions<tflite::Pool2DOptions>();
   if (failed(found))
     return failure();
@@ -19,11 +19,12 @@ static FailureOr<Value> importPool(const Node &node) {
     return failure();
   return node.create<OpT>(*input, Dims{options.window_h(), options.window_w()},
                           node.getSteps(options.stride_h(), options.stride_w()),
-                          /*padding=*/DenseI64ArrayAttr(), *same, *clamp);
+                          /*padding=*/DenseI64ArrayAttr(), *same, *clamp,
+                          rest...);
 }
 
 FailureOr<Value> tflite::importAveragePool(const Node &node) {
-  return importPool<AveragePoolOp>(node);
+  return importPool<AveragePoolOp>(node, /*truncate=*/false, RescaleAttr());
 }
 
 FailureOr<Value> tflite::importMaxPool(const Node &node) {

@@ -1,0 +1,263 @@
+//===- Elementwise.cpp - Arithmetic, activations and logic ----------------===//
+
+#include "Node.h"
+
+#include "mlir/IR/Matchers.h"
+
+#include <numbers>
+
+using namespace mlir;
+using namespace mlir::qgraph;
+using namespace mlir::qgraph::onnx;
+
+using Term = const Formula &;
+
+constexpr float infinity = std::numeric_limits<float>::infinity();
+
+static Formula isFalse(Term x) { return equal(x, 0.0); }
+static Formula isNaN(Term x) { return isFalse(equal(x, x)); }
+static Formula sign(Term x) {
+  return select(0.0 < x, 1.0, select(x < 0.0, -1.0, x));
+}
+static Formula hardSigmoid(Term x, double alpha, double beta) {
+  return clamp(x * alpha + beta, 0.0, 1.0);
+}
+static Formula softplus(Term x) {
+  return max(x, 0.0) + log(1.0 + exp(-abs(x)));
+}
+
+Formula qgraph::onnx::sigmoid(Term x) { return 1.0 / (1.0 + exp(-x)); }
+
+// A map cannot divide by a value that may be zero. In float64 the quotient is
+// exact up to 2^53, and past that its remainder corrects it.
+Formula qgraph::onnx::divideIntegers(Term a, Term b) {
+  auto estimate = [&](Term x) { return i64(f64(x) / f64(b)); };
+  Formula quotient = estimate(a);
+  if (a.getKind() != Formula::Kind::I64)
+    return quotient;
+  quotient = quotient + estimate(a - quotient * b);
+  return quotient -
+         select(sign(a - quotient * b) * sign(a) < 0.0, sign(a) * sign(b), 0.0);
+}
+
+/// The only element of a constant.
+static std::optional<double> readScalar(Value tensor) {
+  DenseElementsAttr constant;
+  if (!matchPattern(tensor, m_Constant(&constant)) || constant.size() != 1)
+    return std::nullopt;
+  if (constant.getElementType().isF32())
+    return constant.getSplatValue<float>();
+  return constant.getSplatValue<APInt>().roundToDouble(
+      !constant.getElementType().isUnsignedInteger());
+}
+
+/// An op whose result has the type of its first input.
+static Results give(Node &node, Term formula) {
+  return Values{node.evaluate(formula, node.getElement(0))};
+}
+
+template <Formula (*Function)(Term)>
+static Results unary(Node &node) {
+  return give(node, Function(node[0]));
+}
+
+/// Combines any number of inputs from the left.
+static Results combine(Node &node, function_ref<Formula(Term, Term)> function) {
+  node.requireSameElement(node.inputs);
+  Value result = node[0];
+  for (Value next : llvm::drop_begin(node.inputs))
+    result = node.evaluate(function(result, next), node.getElement(0));
+  return Values{result};
+}
+
+/// On floats these are core ops, which can be fused.
+template <typename OpT, typename Function>
+static Results arithmetic(Node &node) {
+  if (!node.getElement(0).isF32())
+    return combine(node, Function());
+  node.requireSameElement(node.inputs);
+  Value result = node[0];
+  for (Value next : llvm::drop_begin(node.inputs))
+    result = node.combine<OpT>(result, next);
+  return Values{result};
+}
+
+static Results importDiv(Node &node) {
+  return node.getElement(0).isF32() ? combine(node, std::divides())
+                                    : combine(node, divideIntegers);
+}
+
+static Results importMod(Node &node) {
+  if (node.getElement(0).isF32())
+    return node.emitError() << "unsupported on floats";
+  bool truncates = node.getFlag("fmod");
+  return combine(node, [&](Term a, Term b) {
+    Formula rest = a - divideIntegers(a, b) * b;
+    return truncates ? rest
+                     : select(sign(rest) * sign(b) < 0.0, rest + b, rest);
+  });
+}
+
+template <Formula (*Pick)(Term, Term)>
+static Results extreme(Node &node) {
+  return combine(
+      node, [](Term a, Term b) { return select(isNaN(b), b, Pick(a, b)); });
+}
+
+static Results importPow(Node &node) {
+  Formula x = node[0];
+  std::optional<double> known = readScalar(node[1]);
+  if (known && node.getRank(node[1]) <= node.getRank(node[0])) {
+    if (*known == 2 || *known == 3)
+      return give(node, *known == 2 ? x * x : x * x * x);
+    if (*known == 0.5 && node.getElement(0).isF32())
+      return give(node, sqrt(x));
+  }
+  if (!node.getElement(0).isF32())
+    return node.emitError()
+           << "powers of integers, but for squares and cubes, are unsupported";
+  Formula y = f32(node[1]);
+  Formula size = select(equal(abs(x), 1.0), 1.0, exp(y * log(abs(x))));
+  Formula ofNegative = select(equal(floor(y * 0.5), y * 0.5), size,
+                              select(equal(floor(y), y), -size, std::nan("")));
+  return give(node, select(isFalse(y), 1.0, select(x < 0.0, ofNegative, size)));
+}
+
+static Results buildClamp(Node &node, double low, double high) {
+  return Values{
+      node.apply<ClampOp>(node[0], node.b.getF64ArrayAttr({low, high}))};
+}
+
+static Results importRelu(Node &node) {
+  return node.getElement(0).isF32() ? buildClamp(node, 0, infinity)
+                                    : give(node, max(node[0], 0.0));
+}
+
+static Results importClip(Node &node) {
+  node.requireSameElement(node.inputs);
+  std::optional<double> low =
+      node[1] ? readScalar(node[1]) : node.getFloat("min", -infinity);
+  std::optional<double> high =
+      node[2] ? readScalar(node[2]) : node.getFloat("max", infinity);
+  if (node.getElement(0).isF32() && low && high &&
+      !std::isunordered(*low, *high))
+    return buildClamp(node, std::min(*low, *high), *high);
+  Formula x = node[1] ? max(node[0], node[1]) : node[0];
+  return give(node, node[2] ? min(x, node[2]) : x);
+}
+
+static Results importGelu(Node &node) {
+  Formula x = node[0];
+  StringRef form = node.getString("approximate", "none");
+  if (form == "none")
+    return give(node, 0.5 * x * (1.0 + erf(x * std::sqrt(0.5))));
+  if (form != "tanh")
+    return node.emitError()
+           << "expected the approximation none or tanh, found '" << form << "'";
+  return give(node, 0.5 * x *
+                        (1.0 + tanh(std::sqrt(2 / std::numbers::pi) *
+                                    (x + 0.044715 * x * x * x))));
+}
+
+static Results leak(Node &node, Term slope) {
+  Formula x = node[0];
+  return give(node, select(x < 0.0, x * slope, x));
+}
+
+static Results importElu(Node &node) {
+  Formula x = node[0];
+  return give(node,
+              select(x < 0.0, (exp(x) - 1.0) * node.getFloat("alpha", 1), x));
+}
+
+static Results importHardSigmoid(Node &node) {
+  float alpha = node.getFloat("alpha", 0.2F);
+  return give(node, hardSigmoid(node[0], alpha, node.getFloat("beta", 0.5)));
+}
+
+static Results compare(Node &node, Term relation) {
+  node.requireSameElement(node.inputs);
+  return Values{node.evaluate(relation)};
+}
+
+static Results importWhere(Node &node) {
+  node.requireSameElement({node[1], node[2]});
+  return Values{
+      node.evaluate(select(node[0], node[1], node[2]), node.getElement(1))};
+}
+
+static Results convert(Node &node, Type element) {
+  node.ignore({"saturate", "round_mode"}); // Both are about 8-bit floats.
+  if (!element)
+    return node.emitError() << "expected the attribute 'to'";
+  Formula x = node[0];
+  return Values{
+      node.evaluate(element.isInteger(1) ? isFalse(isFalse(x)) : x, element)};
+}
+
+static Results importDropout(Node &node) {
+  node.ignore({"ratio", "seed"});
+  if (node[2] && readScalar(node[2]) != 0.0)
+    return node.emitError() << "training is unsupported";
+  return Values{node[0]};
+}
+
+ArrayRef<Operator> qgraph::onnx::getElementwiseOperators() {
+  static const Operator operators[] = {
+      {"Abs", "x", unary<abs>},
+      {"Add", "xx", arithmetic<AddOp, std::plus<>>},
+      {"And", "bb", [](Node &n) { return give(n, Formula(n[0]) & n[1]); }},
+      {"Cast", "x", [](Node &n) { return convert(n, n.getType("to", {})); }},
+      {"CastLike", "xx", [](Node &n) { return convert(n, n.getElement(1)); }},
+      {"Ceil", "f", [](Node &n) { return give(n, -floor(-Formula(n[0]))); }},
+      {"Clip", "xXX", importClip},
+      {"Div", "xx", importDiv},
+      {"Dropout", "fFB", importDropout},
+      {"Elu", "f", importElu},
+      {"Equal", "xx", [](Node &n) { return compare(n, equal(n[0], n[1])); }},
+      {"Erf", "n", unary<erf>},
+      {"Exp", "f", unary<exp>},
+      {"Floor", "f", unary<floor>},
+      {"Gelu", "f", importGelu},
+      {"Greater", "xx",
+       [](Node &n) { return compare(n, Formula(n[1]) < n[0]); }},
+      {"GreaterOrEqual", "xx",
+       [](Node &n) { return compare(n, Formula(n[1]) <= n[0]); }},
+      {"HardSigmoid", "f", importHardSigmoid},
+      {"HardSwish", "f",
+       [](Node &n) { return give(n, n[0] * hardSigmoid(n[0], 1.0 / 6, 0.5)); }},
+      {"Identity", "x", [](Node &n) -> Results { return Values{n[0]}; }},
+      {"IsNaN", "f", [](Node &n) { return compare(n, isNaN(n[0])); }},
+      {"LeakyRelu", "f",
+       [](Node &n) { return leak(n, n.getFloat("alpha", 0.01F)); }},
+      {"Less", "xx", [](Node &n) { return compare(n, Formula(n[0]) < n[1]); }},
+      {"LessOrEqual", "xx",
+       [](Node &n) { return compare(n, Formula(n[0]) <= n[1]); }},
+      {"Log", "f", unary<log>},
+      {"Max", "x*", extreme<max>},
+      {"Min", "x*", extreme<min>},
+      {"Mish", "f",
+       [](Node &n) { return give(n, n[0] * tanh(softplus(n[0]))); }},
+      {"Mod", "xx", importMod},
+      {"Mul", "xx", arithmetic<MulOp, std::multiplies<>>},
+      {"Neg", "x", [](Node &n) { return give(n, -Formula(n[0])); }},
+      {"Not", "b", unary<isFalse>},
+      {"Or", "bb", [](Node &n) { return give(n, select(n[0], n[0], n[1])); }},
+      {"PRelu", "nn", [](Node &n) { return leak(n, n[1]); }},
+      {"Pow", "xx", importPow},
+      {"Reciprocal", "f", [](Node &n) { return give(n, 1.0 / Formula(n[0])); }},
+      {"Relu", "x", importRelu},
+      {"Round", "f", unary<roundEven>},
+      {"Sigmoid", "f", unary<sigmoid>},
+      {"Sign", "x", unary<sign>},
+      {"Softplus", "f", unary<softplus>},
+      {"Sqrt", "f", unary<sqrt>},
+      {"Sub", "xx", arithmetic<SubOp, std::minus<>>},
+      {"Sum", "f*", arithmetic<AddOp, std::plus<>>},
+      {"Tanh", "f", unary<tanh>},
+      {"Where", "bxx", importWhere},
+      {"Xor", "bb",
+       [](Node &n) { return give(n, isFalse(equal(n[0], n[1]))); }},
+  };
+  return operators;
+}

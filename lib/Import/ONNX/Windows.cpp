@@ -1,0 +1,121 @@
+//===- Windows.cpp - What convolutions and pools share --------------------===//
+
+#include "Windows.h"
+
+using namespace mlir;
+using namespace mlir::qgraph;
+using namespace mlir::qgraph::onnx;
+
+static Value rotateAfterBatch(Node &node, Value tensor, bool toLast) {
+  auto order = llvm::to_vector(llvm::seq(node.getRank(tensor)));
+  if (order.size() > 2)
+    std::rotate(order.begin() + 1, toLast ? order.begin() + 2 : order.end() - 1,
+                order.end());
+  return node.transpose(tensor, order);
+}
+
+Value qgraph::onnx::toChannelsLast(Node &node, Value tensor) {
+  return rotateAfterBatch(node, tensor, /*toLast=*/true);
+}
+
+Value qgraph::onnx::toChannelsFirst(Node &node, Value tensor) {
+  return rotateAfterBatch(node, tensor, /*toLast=*/false);
+}
+
+Value qgraph::onnx::toImage(Node &node, Value tensor) {
+  int64_t rank = node.getRank(tensor);
+  if (rank > 4)
+    node.emitError() << "windows over " << rank - 2 << " axes are unsupported";
+  if (rank < 3 || rank != node.getRank(node[0]))
+    node.emitError() << "expected rank "
+                     << std::max<int64_t>(3, node.getRank(node[0]))
+                     << ", found shape " << formatDims(node.getDims(tensor));
+  Value moved = toChannelsLast(node, tensor);
+  return rank == 3 ? node.expandDims(moved, 1) : moved;
+}
+
+Value qgraph::onnx::fromImage(Node &node, Value image) {
+  return toChannelsFirst(
+      node, node.getRank(node[0]) == 3 ? node.squeeze(image, 1) : image);
+}
+
+DenseI64ArrayAttr qgraph::onnx::unlessAll(Node &node, ArrayRef<int64_t> values,
+                                          int64_t usual) {
+  if (llvm::count(values, usual) == std::ssize(values))
+    return {};
+  return node.b.getDenseI64ArrayAttr(values);
+}
+
+/// An attribute with `perAxis` entries for each axis, from `least` up.
+static Dims readSpatial(Node &node, StringRef name, int64_t perAxis,
+                        int64_t least) {
+  size_t count = perAxis * (node.getRank(node[0]) - 2);
+  Dims values = node.getInts(name, Dims(count, least));
+  if (values.size() != count || llvm::any_of(values, [&](int64_t value) {
+        return value < least || value > maxElements;
+      }))
+    node.emitError() << "expected " << count << " " << name << " from " << least
+                     << " to " << maxElements << ", found [" << values << "]";
+  return values;
+}
+
+FailureOr<Placement> Placement::read(Node &node, Value image, Dims taps) {
+  if (node.hasFailed())
+    return failure();
+  if (node.find("kernel_shape", AttributeProto::INTS) || taps.empty()) {
+    Dims given = readSpatial(node, "kernel_shape", 1, 1);
+    if (!node.find("kernel_shape", AttributeProto::INTS))
+      node.emitError() << "expected the attribute 'kernel_shape'";
+    if (!taps.empty() && failed(mergeShapes(Shape(taps), Shape(given))))
+      node.emitError() << "kernel_shape is " << formatDims(given)
+                       << ", the weights have " << formatDims(taps);
+    taps = given;
+  }
+  Placement window{taps, readSpatial(node, "strides", 1, 1),
+                   readSpatial(node, "dilations", 1, 1),
+                   readSpatial(node, "pads", 2, 0)};
+  StringRef mode = node.getString("auto_pad", "NOTSET");
+  if (!llvm::is_contained({"", "NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER"},
+                          mode))
+    node.emitError() << "unknown auto_pad '" << mode << "'";
+  if (node.hasFailed())
+    return failure();
+
+  if (taps.size() == 1) {
+    for (Dims *list : {&window.taps, &window.strides, &window.dilations})
+      list->insert(list->begin(), 1);
+    window.padding.insert(window.padding.begin(), {0, 0});
+  } else {
+    // ONNX lists both starts, then both ends.
+    std::swap(window.padding[1], window.padding[2]);
+  }
+  window.same = mode.starts_with("SAME");
+  if (window.same || mode == "VALID")
+    window.padding.assign(4, 0);
+  if (mode == "SAME_LOWER") {
+    if (failed(window.resolve(node, image)))
+      return failure();
+    std::swap(window.padding[0], window.padding[1]);
+    std::swap(window.padding[2], window.padding[3]);
+  }
+  return window;
+}
+
+LogicalResult Placement::resolve(Node &node, Value image) {
+  if (!std::exchange(same, false))
+    return success();
+  Dims dims(node.getDims(image));
+  for (auto [axis, stride] : llvm::enumerate(strides)) {
+    if (stride == 1)
+      dims[1 + axis] = 1;
+    if (ShapedType::isDynamicShape({dims[1 + axis], taps[axis]})) {
+      node.emitError()
+          << "this auto_pad is unsupported with a stride over an open size";
+      return failure();
+    }
+  }
+  Window window =
+      resolveWindow(dims, taps, {strides, dilations, {}, /*samePadding=*/true});
+  padding = {window.y.before, window.y.after, window.x.before, window.x.after};
+  return success();
+}

@@ -1,0 +1,149 @@
+//===- FuseElementwise.cpp - Chains of ops as one map ---------------------===//
+
+#include "mlir/IR/Matchers.h"
+#include "mlir/Transforms/RegionUtils.h"
+#include "quant-opt/Conversion/Elements.h"
+#include "quant-opt/Conversion/Requantization.h"
+#include "quant-opt/Dialect/Evaluate.h"
+#include "quant-opt/Dialect/Formula.h"
+#include "quant-opt/Kernels/Passes.h"
+
+namespace mlir::qgraph {
+#define GEN_PASS_DEF_FUSEELEMENTWISEPASS
+#include "quant-opt/Kernels/Passes.h.inc"
+} // namespace mlir::qgraph
+
+using namespace mlir;
+using namespace mlir::qgraph;
+
+/// Whether `op` has one result and no tensor that is open, empty or boolean.
+static bool hasPlainShapes(Operation *op) {
+  auto isPlain = [](Type type) {
+    auto tensor = dyn_cast<TensorType>(type);
+    return tensor && tensor.hasStaticShape() && tensor.getNumElements() != 0 &&
+           !tensor.getElementType().isInteger(1);
+  };
+  return op->getNumResults() == 1 && isPlain(op->getResult(0).getType()) &&
+         llvm::all_of(op->getOperandTypes(), isPlain);
+}
+
+static int64_t getNumElements(Operation *op) {
+  return cast<TensorType>(op->getResult(0).getType()).getNumElements();
+}
+
+/// A float softmax or mean as reductions and maps that round as its loops do,
+/// or float weights as a constant, which the kernels can pack. Else null.
+static Value decompose(ImplicitLocOpBuilder &b, Operation *op) {
+  if (!hasPlainShapes(op) || !getElementTypeOrSelf(op->getResult(0)).isF32())
+    return {};
+  auto type = cast<TensorType>(op->getResult(0).getType());
+  if (auto mean = dyn_cast<MeanOp>(op)) {
+    Value sum = ReduceOp::create(b, type, Reduction::Sum, mean.getInput(),
+                                 mean.getAxes(), mean.getKeepDims());
+    return (sum / f32(static_cast<double>(getMeanCount(mean)))).evaluate(b);
+  }
+  if (auto softmax = dyn_cast<SoftmaxOp>(op)) {
+    Dims dims(type.getShape());
+    dims.back() = 1;
+    auto reduceRows = [&](Reduction kind, Value rows) -> Value {
+      return ReduceOp::create(b, type.clone(dims), kind, rows,
+                              createIndexVector(b, b.getLoc(), -1),
+                              /*keep_dims=*/true);
+    };
+    Formula below = Formula(softmax.getInput()) -
+                    reduceRows(Reduction::Max, softmax.getInput());
+    Value terms = exp(below * softmax.getBeta().convertToDouble()).evaluate(b);
+    return (Formula(terms) / reduceRows(Reduction::Sum, terms)).evaluate(b);
+  }
+  DenseElementsAttr stored;
+  if (isa<DequantizeOp>(op) &&
+      matchPattern(op->getOperand(0), m_Constant(&stored)) &&
+      llvm::all_of(op->getUsers(), llvm::IsaPred<WeightedSumOpInterface>))
+    return ConstantOp::create(b, type, evaluate(op, stored));
+  return {};
+}
+
+static bool canFuse(Operation *op) {
+  return op && isComputedByElement(op) && hasPlainShapes(op);
+}
+
+/// `root` and the ops before it that nothing else reads, each before its
+/// operands. An op that is broadcast stays out, as it would be computed again.
+static SetVector<Operation *> collectGroup(Operation *root) {
+  constexpr size_t maxOps = 32;
+  SetVector<Operation *> group;
+  group.insert(root);
+  for (size_t i = 0; i < group.size() && group.size() < maxOps; ++i)
+    for (Value operand : group[i]->getOperands())
+      if (Operation *op = operand.getDefiningOp();
+          canFuse(op) && getNumElements(op) == getNumElements(root) &&
+          llvm::all_of(op->getUsers(),
+                       [&](Operation *user) { return group.contains(user); }))
+        group.insert(op);
+  return group;
+}
+
+static Value buildMap(ImplicitLocOpBuilder &b,
+                      const SetVector<Operation *> &group) {
+  auto getStoredType = [](Value tensor) {
+    auto type = cast<TensorType>(tensor.getType());
+    return type.clone(getStorageType(type.getElementType()));
+  };
+  auto body = std::make_unique<Block>();
+  ImplicitLocOpBuilder inner(b.getLoc(), b.getContext());
+  inner.setInsertionPointToEnd(body.get());
+  SmallVector<Value> inputs;
+  DenseMap<Value, Value> elements;
+  for (Operation *op : llvm::reverse(group)) {
+    SmallVector<Value> operands;
+    for (Value operand : op->getOperands()) {
+      Value &element = elements[operand];
+      if (!element) {
+        inputs.push_back(
+            b.createOrFold<ReinterpretOp>(getStoredType(operand), operand));
+        element = body->addArgument(getScalarType(operand), b.getLoc());
+      }
+      operands.push_back(element);
+    }
+    elements[op->getResult(0)] = computeElement(inner, op, operands);
+  }
+
+  Value result = group.front()->getResult(0);
+  YieldOp::create(inner, elements[result]);
+  auto map = MapOp::create(b, getStoredType(result), inputs);
+  map.getRegion().push_back(body.release());
+  return b.createOrFold<ReinterpretOp>(result.getType(), map);
+}
+
+namespace {
+struct FuseElementwise
+    : qgraph::impl::FuseElementwisePassBase<FuseElementwise> {
+  void runOnOperation() override {
+    IRRewriter rewriter(&getContext());
+    for (Operation &op : llvm::make_early_inc_range(getOperation().getOps())) {
+      ImplicitLocOpBuilder b(op.getLoc(), &op);
+      if (Value parts = decompose(b, &op))
+        rewriter.replaceOp(&op, parts);
+    }
+
+    DenseSet<Operation *> fused;
+    auto ops =
+        llvm::to_vector(llvm::make_pointer_range(getOperation().getOps()));
+    for (Operation *root : llvm::reverse(ops)) {
+      if (fused.contains(root) || !canFuse(root))
+        continue;
+      SetVector<Operation *> group = collectGroup(root);
+      if (group.size() == 1)
+        continue;
+      ImplicitLocOpBuilder b(root->getLoc(), root);
+      root->getResult(0).replaceAllUsesWith(buildMap(b, group));
+      fused.insert_range(group);
+      for (Operation *op : group)
+        op->dropAllReferences();
+    }
+    for (Operation *op : fused)
+      op->erase();
+    (void)runRegionDCE(rewriter, getOperation().getBody());
+  }
+};
+} // namespace

@@ -1,0 +1,93 @@
+//===- Staging.cpp - Input rows made ready for the dot product ------------===//
+
+#include "Staging.h"
+#include "Instructions.h"
+
+using namespace mlir;
+using namespace mlir::qgraph;
+using namespace mlir::qgraph::kernels;
+
+namespace {
+struct Stager {
+  void fillWithPadding(const Index &offset, int64_t bytes);
+  void convert(const Index &first, const Index &offset, int64_t count);
+  void fillRims();
+  void stageBand(const Index &image, const Index &firstRow);
+
+  KernelBuilder &b;
+  const ConvPlan &plan;
+  const Quantization &input;
+  const LayerBuffers &buffers;
+  const WindowAxis &y = plan.shape.window.y;
+  const WindowAxis &x = plan.shape.window.x;
+  /// The size of a staged pixel.
+  int64_t pixelBytes = plan.shape.inputChannels() * plan.getInputBytes();
+};
+} // namespace
+
+void Stager::fillWithPadding(const Index &offset, int64_t bytes) {
+  b.fill({buffers.scratch, offset}, bytes / plan.getInputBytes(),
+         getDotElement(b, plan.dot), getDotZeroPoint(plan.dot, input));
+}
+
+/// Stages `count` elements, from the input's `first`.
+void Stager::convert(const Index &first, const Index &offset, int64_t count) {
+  int64_t stagedBytes = plan.getInputBytes();
+  int64_t storedBytes = plan.dot == DotKind::Floats ? 4 : 1;
+  b.forEachChunk(count, 2 * b.target.registerBytes() / stagedBytes,
+                 [&](const Index &start, int64_t size) {
+                   Value stored = b.load(
+                       {buffers.inputs[0], (first + start) * storedBytes},
+                       b.getI8Type(), size * storedBytes);
+                   b.store(toDotInputs(b, plan.dot, stored, input.isSigned),
+                           {buffers.scratch, offset + start * stagedBytes});
+                 });
+}
+
+void Stager::fillRims() {
+  b.loop(plan.getStagedRows(), [&](const Index &staged) {
+    Index row = staged * plan.getStagedRowBytes();
+    fillWithPadding(row, x.before * pixelBytes);
+    fillWithPadding(row + (x.before + x.input) * pixelBytes,
+                    x.after * pixelBytes);
+  });
+}
+
+void Stager::stageBand(const Index &image, const Index &firstRow) {
+  int64_t rowSize = x.input * plan.shape.inputChannels();
+  Index top = firstRow * y.stride - y.before;
+  if (!plan.shape.window.isPadded() && plan.rowStep == 1) {
+    convert((image * y.input + top) * rowSize, 0,
+            plan.getStagedRows() * rowSize);
+    return;
+  }
+  b.loop(plan.getStagedRows(), [&](const Index &staged) {
+    Index row = top + staged * plan.rowStep;
+    Index offset = staged * plan.getStagedRowBytes() + x.before * pixelBytes;
+    b.branch(
+        b.isInside(row, y.input),
+        [&] { convert((image * y.input + row) * rowSize, offset, rowSize); },
+        [&] { fillWithPadding(offset, x.input * pixelBytes); });
+  });
+}
+
+void kernels::forEachBand(KernelBuilder &b, const ConvPlan &plan,
+                          const Quantization &input,
+                          const LayerBuffers &buffers,
+                          function_ref<void(const Address &)> compute) {
+  const ConvShape &shape = plan.shape;
+  Stager stager{b, plan, input, buffers};
+  // Staging leaves the rims alone, so they are written once.
+  if (shape.window.x.isPadded())
+    stager.fillRims();
+
+  int64_t height = shape.window.y.output();
+  int64_t rowSize = shape.window.x.output() * shape.outputChannels();
+  b.loop(shape.batch, [&](const Index &image) {
+    b.forEachSpan(
+        height, plan.bandRows, [&](const Index &, const Index &firstRow) {
+          stager.stageBand(image, firstRow);
+          compute({buffers.output, (image * height + firstRow) * rowSize});
+        });
+  });
+}

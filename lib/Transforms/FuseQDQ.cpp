@@ -1,0 +1,111 @@
+//===- FuseQDQ.cpp - Float ops between casts as integer ops ---------------===//
+
+#include "FuseWeights.h"
+#include "quant-opt/Transforms/Passes.h"
+
+namespace mlir::qgraph {
+#define GEN_PASS_DEF_FUSEQDQPASS
+#include "quant-opt/Transforms/Passes.h.inc"
+} // namespace mlir::qgraph
+
+using namespace mlir;
+using namespace mlir::qgraph;
+
+/// Replaces each quantized operand in `operands` by what it was dequantized
+/// from. Gives a refusal, or else skips.
+static Outcome findStoredOperands(QuantizableOpInterface op,
+                                  MutableArrayRef<Value> operands) {
+  bool hasWeights = isa<WeightedSumOpInterface>(*op);
+  auto reach = static_cast<double>(op.getNumTerms());
+  for (auto [i, operand] : llvm::enumerate(op.getQuantizedOperands())) {
+    auto dequantize = operand.getDefiningOp<DequantizeOp>();
+    if (!dequantize)
+      return Outcome::refused(
+          "operand " + Twine(i) +
+          " is not dequantized from 8 bits by a constant scale");
+    Type type = dequantize.getInput().getType();
+    if (getQuantizedAxis(type) && !(hasWeights && i == 1))
+      return Outcome::refused("operand " + Twine(i) +
+                              " has more than one scale");
+    operands[i] = dequantize.getInput();
+    reach *= getQuantization(type).getReach();
+  }
+  // Weights give a closer bound of their own.
+  if (!hasWeights && reach > std::numeric_limits<int32_t>::max())
+    return Outcome::refused("the sum could overflow int32");
+  return Outcome::skipped();
+}
+
+// quantize(op(dequantize(x)...)) -> op(x...) rescale <float, f32>
+static Outcome fuse(QuantizableOpInterface op, FoldBuilder &b) {
+  auto isDequantized = [](Value v) {
+    return v.getDefiningOp<DequantizeOp>() != nullptr;
+  };
+  // The ops that take the time are explained even far from any cast.
+  if (isQuantized(op->getOperand(0)) ||
+      !(isa<BatchMatMulOp, WeightedSumOpInterface>(*op) ||
+        llvm::any_of(op.getQuantizedOperands(), isDequantized)))
+    return Outcome::skipped();
+  auto sum = dyn_cast<WeightedSumOpInterface>(*op);
+  if (sum ? !sum.getWeights().getType().hasStaticShape() ||
+                !getShapeOf(op->getResult(0)).hasRank()
+          : ShapedType::isDynamic(op.getNumTerms()))
+    return Outcome::refused("the length of the sum is not known yet");
+  SmallVector<Value> operands(op->getOperands());
+  if (Outcome outcome = findStoredOperands(op, operands);
+      outcome.kind == Outcome::Kind::Refused)
+    return outcome;
+
+  FailureOr<ChannelAffine> affine =
+      sum ? readChannelAffine(sum) : ChannelAffine{.result = op->getResult(0)};
+  if (failed(affine))
+    return Outcome::refused("the bias arrives at run time");
+  Value real = affine->result;
+  if (llvm::none_of(real.getUsers(), llvm::IsaPred<QuantizeOp>))
+    return Outcome::refused(
+        "the result is not quantized to 8 bits by a constant scale");
+  if (!real.hasOneUse())
+    return Outcome::refused("the float result has another reader");
+  auto quantize = cast<QuantizeOp>(*real.user_begin());
+  if (getQuantizedAxis(quantize.getType()))
+    return Outcome::refused("the result has more than one scale");
+  if (sum)
+    if (Outcome outcome = buildIntegerWeights(
+            b, sum, *affine, getQuantization(quantize.getType()).scale,
+            operands);
+        outcome.kind == Outcome::Kind::Refused)
+      return outcome;
+
+  auto fused = cast<QuantizableOpInterface>(op->clone());
+  fused->setOperands(operands);
+  fused->getResult(0).setType(quantize.getType());
+  fused->removeAttr("clamp");
+  fused.setRescaleAttr(
+      b.getAttr<RescaleAttr>(RescaleMethod::Float, RatioPrecision::F32));
+  b.insert(fused);
+  StoredRange range = getRangeAfterClamp(
+      quantize, real.getDefiningOp()->getAttrOfType<ArrayAttr>("clamp"));
+  b.rewriter.replaceOp(quantize, clampStored(b, fused->getResult(0), range));
+  return Outcome::made("fused the casts into an integer " +
+                       fused->getName().stripDialect());
+}
+
+namespace {
+struct FuseQDQ : qgraph::impl::FuseQDQPassBase<FuseQDQ> {
+  void runOnOperation() override {
+    FoldSet folds;
+    addExactFolds(folds);
+    addFakeQuantFolds(folds);
+    // What can become a table does so first, and keeps its bits.
+    if (failed(folds.apply(getOperation())))
+      return signalPassFailure();
+
+    folds.add("absorb-clamp", absorbAnyClamp);
+    folds.add("move-cast", quantizeBeforeMaxPool);
+    folds.add("fuse", fuse);
+    if (failed(folds.apply(getOperation())))
+      return signalPassFailure();
+    folds.explainRefusals(getOperation());
+  }
+};
+} // namespace
