@@ -21,6 +21,7 @@ if(NOT LLVM_VERSION_MAJOR EQUAL 22)
 endif()
 find_package(fmt REQUIRED CONFIG)
 find_package(Protobuf REQUIRED)
+find_path(ONNX_INCLUDE_DIR onnx/onnx_pb.h REQUIRED)
 find_library(ONNX_PROTO_LIBRARY onnx_proto REQUIRED)
 find_package(FlatBuffers REQUIRED CONFIG NAMES FlatBuffers Flatbuffers flatbuffers)
 

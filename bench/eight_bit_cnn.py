@@ -12,6 +12,7 @@ from typing import TypeAlias
 
 import numpy as np
 import tensorflow as tf
+
 from side_by_side import Compiled, time_in_turns
 
 # Codes, and the least and greatest value of their range.

@@ -2,7 +2,7 @@
 """Run ResNet-18 and MiniLM in quant-opt and in ONNX Runtime, in turns, one thread each.
 
 Usage: onnx_models.py [BIN_DIR]. The models come from Hugging Face. Needs onnx, onnxruntime,
-huggingface_hub, safetensors, scikit-image and tokenizers.
+huggingface_hub, safetensors, scikit-image and tokenizers (before 1.0).
 """
 
 import sys
@@ -12,12 +12,13 @@ from pathlib import Path
 
 import numpy as np
 import onnxruntime as ort
-import resnet18
 import skimage
 from huggingface_hub import hf_hub_download
 from onnxruntime import quantization
-from side_by_side import Array, Compiled, time_in_turns
 from tokenizers import Tokenizer
+
+import resnet18
+from side_by_side import Array, Compiled, time_in_turns
 
 PHOTOS = ["astronaut", "chelsea", "coffee", "rocket"]
 IMAGENET_MEAN = np.array([0.485, 0.456, 0.406])

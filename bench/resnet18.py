@@ -7,6 +7,7 @@ import onnx
 from huggingface_hub import hf_hub_download
 from onnx import TensorProto, helper, numpy_helper
 from safetensors.numpy import load_file
+
 from side_by_side import Array
 
 SIDE = 224

@@ -29,7 +29,10 @@ config.substitutions += [
     # "%flatc -o DIR NAME.json" writes DIR/NAME.tflite.
     ("%flatc", command(config.flatc, "--binary", "--force-defaults")),
     ("%tflite-schema", command(schema)),
+    ("%protoc-onnx", command(config.protoc, "-I", config.onnx_include_dir, "onnx/onnx.proto")),
     ("%protoc", command(config.protoc, "-I", root / "lib/Import/GraphDef", "GraphDef.proto")),
+    # A filter from ONNX's text syntax to a model.
+    ("%onnx", command(build / "test/onnx-encode")),
     ("%cc", command(config.c_compiler)),
     ("%python", command(config.python)),
     ("%root", command(root)),

@@ -25,9 +25,12 @@ struct LineStreamer : remark::detail::MLIRRemarkStreamerBase {
         (isMade ? "made " : "refused ") + remark.getRemarkName().str() + ": ";
     for (const auto &argument : remark.getArgs())
       text += argument.val;
+    // A pass manager may run functions on several threads.
+    std::scoped_lock lock(mutex);
     report(formatMessage(remark.getLocation(), fileName, text));
   }
 
+  std::mutex mutex;
   std::string fileName;
   std::function<void(const std::string &)> report;
 };

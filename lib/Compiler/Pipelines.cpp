@@ -33,8 +33,8 @@ void qgraph::buildOptimizeGraphPipeline(OpPassManager &pm,
   pm.addPass(createInferShapesPass());
   pm.addPass(createResolveTensorArraysPass());
   pm.addNestedPass<func::FuncOp>(createExpandRangeOpsPass());
-  pm.addPass(createCanonicalizerPass());
   pm.addNestedPass<func::FuncOp>(createSinkTransposesPass());
+  pm.addPass(createCanonicalizerPass());
   // Exporters repeat a cast for each reader, and tables need a single source.
   pm.addPass(createCSEPass());
   if (options.fold == Fold::Default)

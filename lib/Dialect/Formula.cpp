@@ -138,7 +138,7 @@ Value Formula::evaluate(ImplicitLocOpBuilder &b, Type element) const {
   map.getInputsMutable().assign(emitter.tensors);
   // Operands that do not broadcast are the verifier's to report.
   if (FailureOr<Shape> shape =
-          MapOp::inferShape(map, [] { return InFlightDiagnostic(); });
+          MapOp::inferShape(map, [&] { return discardError(b.getContext()); });
       succeeded(shape) && shape->hasRank())
     map.getResult().setType(RankedTensorType::get(shape->getDims(), element));
   return map;

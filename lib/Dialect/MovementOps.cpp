@@ -189,7 +189,7 @@ OpFoldResult StridedSliceOp::fold(FoldAdaptor adaptor) {
     return {};
   // Operands may have become constant since the op was last verified.
   FailureOr<ResolvedSlice> slice =
-      resolveSlice(*this, [] { return InFlightDiagnostic(); });
+      resolveSlice(*this, [&] { return discardError(getContext()); });
   if (failed(slice) || ArrayRef(slice->resultDims) != getType().getShape())
     return {};
 

@@ -10,6 +10,12 @@
 using namespace mlir;
 using namespace mlir::qgraph;
 
+InFlightDiagnostic qgraph::discardError(MLIRContext *context) {
+  InFlightDiagnostic error = emitError(UnknownLoc::get(context));
+  error.abandon();
+  return error;
+}
+
 std::string qgraph::formatDims(ArrayRef<int64_t> dims) {
   auto text = llvm::map_to_vector(dims, [](int64_t dim) {
     return ShapedType::isDynamic(dim) ? "?" : std::to_string(dim);

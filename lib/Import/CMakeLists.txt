@@ -44,6 +44,7 @@ add_quant_opt_library(Import
   LINK_LIBS QuantOptDialect)
 target_include_directories(QuantOptImport SYSTEM PRIVATE
   ${CMAKE_CURRENT_BINARY_DIR} ${Protobuf_INCLUDE_DIRS}
+  ${ONNX_INCLUDE_DIR}
   $<TARGET_PROPERTY:flatbuffers::flatbuffers,INTERFACE_INCLUDE_DIRECTORIES>)
 target_link_libraries(QuantOptImport PRIVATE $<LINK_ONLY:protobuf::libprotobuf>
   ${ONNX_PROTO_LIBRARY})

@@ -54,15 +54,26 @@ struct Channels {
 };
 } // namespace
 
-/// An axis survives if one of the result has its size, and as much before it.
+constexpr int64_t maxRepeatedScales = 1 << 16;
+
+/// The scales survive if one axis of the result spans all of their axis. Where
+/// it spans others too, they repeat.
 static bool followReshape(Operation *op, Channels &channels) {
-  int64_t before =
-      llvm::product_of(getDims(op->getOperand(0)).take_front(channels.axis));
+  int64_t run = llvm::product_of(
+      getDims(op->getOperand(0)).drop_front(channels.axis + 1));
+  int64_t count = std::ssize(channels.entries);
   ArrayRef<int64_t> dims = getDims(op->getResult(0));
-  for (channels.axis = 0; channels.axis < std::ssize(dims); ++channels.axis)
-    if (dims[channels.axis] == std::ssize(channels.entries) &&
-        llvm::product_of(dims.take_front(channels.axis)) == before)
-      return true;
+  if (llvm::is_contained(dims, 0))
+    return false;
+  for (channels.axis = 0; channels.axis < std::ssize(dims); ++channels.axis) {
+    int64_t size = dims[channels.axis];
+    int64_t stride = llvm::product_of(dims.drop_front(channels.axis + 1));
+    if (run % stride == 0 && size * stride % (count * run) == 0 &&
+        size <= std::max(count, maxRepeatedScales))
+      return channels.pick(llvm::map_to_vector(llvm::seq(size), [&](int64_t i) {
+        return i * stride / run % count;
+      }));
+  }
   return false;
 }
 

@@ -102,6 +102,7 @@ struct Weights {
 
   void multiply(int64_t channel, double factor) {
     Quantization &type = channels[channel];
+    isChanged = true;
     if (factor != 0)
       type.scale = static_cast<float>(type.scale * std::abs(factor));
     // A scale is positive, so the codes are mirrored within their range.
@@ -111,6 +112,22 @@ struct Weights {
       forEachIndex(channel, [&](int64_t i) {
         centred[i] = static_cast<int16_t>(factor == 0 ? 0 : -centred[i]);
       });
+  }
+
+  /// Makes the scale `times` as large, and gives the sum of the weights' errors
+  /// in
+  /// steps of the old scale.
+  double coarsen(int64_t channel, double times) {
+    channels[channel].scale =
+        static_cast<float>(channels[channel].scale * times);
+    isChanged = true;
+    double error = 0;
+    forEachIndex(channel, [&](int64_t i) {
+      double rounded = std::round(centred[i] / times);
+      error += std::abs(rounded * times - centred[i]);
+      centred[i] = static_cast<int16_t>(rounded);
+    });
+    return error;
   }
 
   Value build(FoldBuilder &b, ArrayRef<int64_t> dims, int64_t axis) const {
@@ -129,8 +146,52 @@ struct Weights {
   SmallVector<Quantization> channels;
   /// Empty if the weights arrive at run time.
   std::vector<int16_t> centred;
+  bool isChanged = false;
 };
 } // namespace
+
+/// Brings one channel of `weights` to `factor`, and appends `offset` to `bias`.
+/// Gives a refusal, or else skips.
+static Outcome fitChannel(Weights &weights, const Quantization &input,
+                          double factor, double offset, float outputScale,
+                          SmallVectorImpl<int32_t> &bias) {
+  constexpr double limit = std::numeric_limits<int32_t>::max();
+  int64_t channel = std::ssize(bias);
+  auto getUnit = [&]() -> double {
+    return input.scale * weights.channels[channel].scale;
+  };
+  auto getReach = [&] {
+    return input.getReach() * weights.getMagnitude(channel);
+  };
+  // So small a factor could leave no scale at all.
+  bool isSilent =
+      std::abs(factor) * getReach() * getUnit() < outputScale / 1024;
+  if (factor != 1)
+    weights.multiply(channel, isSilent ? 0 : factor);
+
+  // Trained networks have channels whose weights are tiny beside their bias.
+  // Larger steps make room for it, at an error that counts with its own.
+  double error = 0;
+  if (double steps = std::abs(offset) / getUnit();
+      !weights.centred.empty() && std::isfinite(steps) && steps > limit / 2 &&
+      steps + getReach() > limit) {
+    error = input.getReach() * getUnit();
+    error *= weights.coarsen(
+        channel, std::exp2(std::ceil(std::log2(2 * steps / limit))));
+  }
+
+  double steps = std::round(offset / getUnit());
+  std::string place = " in channel " + std::to_string(channel);
+  if (!std::isnormal(static_cast<float>(getUnit())))
+    return Outcome::refused("float32 does not hold the sum's scale" + place);
+  if (!(std::abs(steps) + getReach() <= limit) || error > outputScale / 2)
+    return Outcome::refused("the sum could overflow int32" + place);
+  if (error + std::abs(steps * getUnit() - offset) > outputScale / 2)
+    return Outcome::refused(
+        "rounding the bias would cost more than half a step" + place);
+  bias.push_back(static_cast<int32_t>(steps));
+  return Outcome::skipped();
+}
 
 Outcome qgraph::buildIntegerWeights(FoldBuilder &b, WeightedSumOpInterface op,
                                     const ChannelAffine &affine,
@@ -148,31 +209,13 @@ Outcome qgraph::buildIntegerWeights(FoldBuilder &b, WeightedSumOpInterface op,
     return Outcome::refused("a factor follows weights that arrive at run time");
 
   SmallVector<int32_t> bias;
-  for (auto [index, type] : llvm::enumerate(weights.channels)) {
-    auto channel = static_cast<int64_t>(index);
-    double reach = input.getReach() * weights.getMagnitude(channel);
-    // A batch norm can all but silence a channel. With so small a scale its
-    // bias would not fit, so its weights become zero instead.
-    double factor = affine.factors[channel];
-    bool isSilent = std::abs(factor) * reach * input.scale * type.scale <
-                    outputScale / 1024;
-    if (factor != 1)
-      weights.multiply(channel, isSilent ? 0 : factor);
+  for (auto [factor, offset] : llvm::zip_equal(affine.factors, affine.offsets))
+    if (Outcome outcome =
+            fitChannel(weights, input, factor, offset, outputScale, bias);
+        outcome.kind == Outcome::Kind::Refused)
+      return outcome;
 
-    double unit = input.scale * type.scale;
-    double steps = std::round(affine.offsets[channel] / unit);
-    std::string place = " in channel " + std::to_string(channel);
-    if (!std::isnormal(static_cast<float>(unit)))
-      return Outcome::refused("float32 does not hold the sum's scale" + place);
-    if (!(std::abs(steps) + reach <= std::numeric_limits<int32_t>::max()))
-      return Outcome::refused("the sum could overflow int32" + place);
-    if (std::abs(steps * unit - affine.offsets[channel]) > outputScale / 2)
-      return Outcome::refused(
-          "rounding the bias would cost more than half a step" + place);
-    bias.push_back(static_cast<int32_t>(steps));
-  }
-
-  if (isScaled)
+  if (weights.isChanged)
     operands[1] = weights.build(b, getDims(operands[1]), axis);
   operands.resize(2);
   if (llvm::any_of(bias, [](int32_t steps) { return steps != 0; })) {

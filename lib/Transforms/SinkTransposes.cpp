@@ -7,6 +7,7 @@
 
 #include "Expansion.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "mlir/IR/Matchers.h"
 #include "mlir/Transforms/RegionUtils.h"
 #include "quant-opt/Transforms/Passes.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -171,6 +172,7 @@ static TransposeOp findLeadingTranspose(Operation *op) {
            isPointwise || isa<ConcatOp>(op) ? op->getNumOperands() : 1))
     if (auto leader = operand.getDefiningOp<TransposeOp>();
         leader && hasUsableShapes(leader) &&
+        !matchPattern(leader.getInput(), m_Constant()) &&
         (!isPointwise || getDims(operand) == getDims(op->getResult(0))))
       return leader;
   return {};

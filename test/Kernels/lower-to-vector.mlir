@@ -28,8 +28,7 @@
 // CHECK: call @average_pool_[[TARGET]]_6(
 // CHECK: call @mean_[[TARGET]]_7(
 // CHECK: call @matmul_[[TARGET]]_8(
-// Weights that arrive at run time cannot be packed.
-// CHECK: call @matmul_loops_9(
+// CHECK: call @matmul_[[TARGET]]_9(
 // CHECK: call @dequantize_[[TARGET]]_10(
 func.func @main(%x: !t, %late: tensor<32x4x!w>) -> tensor<1x4xf32> {
   %conv = qgraph.constant dense<1> : tensor<32x2x2x32xi8> as tensor<32x2x2x32x!w>

@@ -5,9 +5,12 @@ enable_testing()
 add_executable(quant-opt-unit-tests
   CompilerTest.cpp
   ConvolutionTest.cpp
+  ElementaryTest.cpp
   ElementwiseTest.cpp
   Emulator.cpp
   FixedPointTest.cpp
+  FloatKernelTest.cpp
+  FoldingTest.cpp
   Harness.cpp
   MemoryPlanTest.cpp
   PlansTest.cpp

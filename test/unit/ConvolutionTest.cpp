@@ -125,10 +125,12 @@ void WeightedSum::check(const Layer &layer, const Operands &operands) {
                       : graph.addConstant(weights, perChannel);
   std::string bias = graph.addInts({layer.outputs}, filter.bias);
   bool isCropped = std::ranges::min(layer.window.padding) < 0;
-  expectResult(graph,
-               fmt::format("{} {}, {}, {} {} {} rescale <two_step, f64>", name,
-                           x, w, bias, clauses, formatClamp(output)),
-               expected, layer.weightsAreInput || isCropped);
+  expectResult(
+      graph,
+      fmt::format("{} {}, {}, {} {} {} rescale <{}>", name, x, w, bias, clauses,
+                  formatClamp(output),
+                  output.scalesInFloat ? "float, f32" : "two_step, f64"),
+      expected, layer.weightsAreInput || isCropped);
 }
 
 constexpr Window same3x3{.taps = {3, 3}, .padding = {1, 1, 1, 1}};
@@ -210,6 +212,35 @@ TEST_P(WeightedSum, WeightsAtRunTimeAndCropping) {
          {.taps = {2, 2}, .padding = {-1, 1, 2, -2}}});
 }
 
+TEST_P(WeightedSum, ScalingInFloat) {
+  for (int64_t outputs : around(getLanes())) {
+    Layer layer{Form::Conv, {1, 4, 5, 3}, outputs, randomWindow(4, 5)};
+    if (outputs % 2 != 0)
+      layer = {Form::Depthwise, {1, 4, 5, outputs}, outputs, same3x3, outputs};
+    Operands operands = randomOperands(layer);
+    operands.output.scalesInFloat = true;
+    check(layer, operands);
+  }
+}
+
+// Unsigned weights need words, so every target gains by it.
+TEST_P(WeightedSum, Winograd) {
+  wantedKernel = GetParam().cpu.empty() ? "" : "winograd";
+  for (int64_t outputs : {getLanes() - 1, 2 * getLanes(), 4 * getLanes() + 3}) {
+    Window window{.taps = {3, 3},
+                  .padding = {uniform(0, 1), 1, uniform(0, 2), 1}};
+    Layer layer{
+        Form::Conv,
+        {uniform(1, 2), uniform(9, 12), uniform(9, 12), uniform(63, 66)},
+        outputs,
+        window};
+    Operands operands = randomOperands(layer);
+    while (operands.input.type.isSigned)
+      operands = randomOperands(layer);
+    check(layer, operands);
+  }
+}
+
 // Pairs of such products overflow 16 bits.
 TEST_P(WeightedSum, ExtremeProducts) {
   for (Form form : {Form::Conv, Form::Depthwise, Form::Conv, Form::Depthwise}) {
@@ -243,9 +274,10 @@ TEST_P(WeightedSum, Ties) {
     Tensor ramp = reference::generate(layer.image, unit, [](const Shape &at) {
       return static_cast<int>(at[1]) - 128;
     });
-    check(layer, {ramp,
-                  {{{2, 1, 1, 1}, unit, {1, -1}}, {ratio, ratio}, {0, 1}},
-                  {unit, -128, 127}});
+    for (bool inFloat : {false, true})
+      check(layer, {ramp,
+                    {{{2, 1, 1, 1}, unit, {1, -1}}, {ratio, ratio}, {0, 1}},
+                    {unit, -128, 127, inFloat}});
   }
 }
 

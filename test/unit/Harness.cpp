@@ -52,8 +52,8 @@ std::string harness::formatPlacement(const Window &window) {
                      fmt::join(window.padding, ", "));
 }
 
-static std::string formatTensor(const Shape &shape,
-                                const std::string &element) {
+std::string harness::formatTensor(const Shape &shape,
+                                  const std::string &element) {
   return fmt::format("tensor<{}{}{}>", fmt::join(shape, "x"),
                      shape.empty() ? "" : "x", element);
 }
@@ -119,8 +119,27 @@ Shape Sweep::around(int64_t tile) {
 }
 
 // Not the standard distributions, which differ between libraries.
-int64_t Sweep::uniform(int64_t low, int64_t high) {
+int64_t Random::uniform(int64_t low, int64_t high) {
   return low + static_cast<int64_t>(random() % (high - low + 1));
+}
+
+std::vector<Bytes> Random::makeInputs(const quantopt::Model &model,
+                                      bool withExtremes) {
+  const float extremes[] = {NAN, INFINITY, -INFINITY, -0.0F, 1e30F};
+  std::vector<Bytes> inputs;
+  for (const quantopt::TensorInfo &info : model.getInputs()) {
+    Bytes &bytes = inputs.emplace_back(info.getByteSize());
+    std::ranges::generate(bytes, [&] { return uniform(0, 255); });
+    for (size_t i = 0;
+         info.type == quantopt::ElementType::F32 && i < bytes.size();
+         i += sizeof(float)) {
+      float value = static_cast<float>(uniform(-160, 160)) / 20;
+      if (withExtremes && uniform(0, 15) == 0)
+        value = extremes[uniform(0, std::ssize(extremes) - 1)];
+      std::memcpy(&bytes[i], &value, sizeof(float));
+    }
+  }
+  return inputs;
 }
 
 float Sweep::near(float centre) {
@@ -191,31 +210,54 @@ private:
 } // namespace
 
 static testing::AssertionResult gives(const Program &program,
-                                      const std::vector<Tensor> &inputs,
-                                      const Tensor &expected, bool atEnd) {
+                                      const std::vector<Bytes> &inputs,
+                                      const Bytes &expected, bool atEnd) {
   uint8_t garbage = atEnd ? 0xa5 : 0x7e;
   std::deque<GuardedBuffer> inputBuffers;
   std::vector<const void *> pointers;
-  for (const Tensor &input : inputs) {
+  for (const Bytes &input : inputs) {
     const auto &buffer =
-        inputBuffers.emplace_back(input.values.size(), atEnd, garbage);
-    std::ranges::copy(input.values, buffer.data());
+        inputBuffers.emplace_back(input.size(), atEnd, garbage);
+    std::ranges::copy(input, buffer.data());
     buffer.makeReadOnly();
     pointers.push_back(buffer.data());
   }
-  GuardedBuffer output(expected.values.size(), atEnd, garbage);
+  GuardedBuffer output(expected.size(), atEnd, garbage);
   GuardedBuffer workspace(program.workspaceSize, atEnd, garbage, 64);
   void *outputPointer = output.data();
   if (!program.run(pointers.data(), &outputPointer, workspace.data()))
     return testing::AssertionFailure() << "the run failed";
   if (!output.isUntouchedOutside() || !workspace.isUntouchedOutside())
     return testing::AssertionFailure() << "it wrote outside a buffer";
-  for (size_t i = 0; i < expected.values.size(); ++i)
-    if (output.data()[i] != static_cast<uint8_t>(expected.values[i]))
+  for (size_t i = 0; i < expected.size(); ++i)
+    if (output.data()[i] != expected[i])
       return testing::AssertionFailure()
              << "element " << i << " is byte " << +output.data()[i]
-             << ", expected " << expected.values[i];
+             << ", expected " << +expected[i];
   return testing::AssertionSuccess();
+}
+
+std::vector<Bytes> harness::run(const quantopt::Model &model,
+                                const quantopt::CompileOptions &options,
+                                const std::vector<Bytes> &inputs) {
+  auto compiled = model.compile(options);
+  if (!compiled) {
+    ADD_FAILURE() << compiled.error().messages.front();
+    return {};
+  }
+  std::vector<const void *> inputPointers;
+  inputPointers.reserve(inputs.size());
+  for (const Bytes &input : inputs)
+    inputPointers.push_back(input.data());
+  std::vector<Bytes> outputs;
+  std::vector<void *> outputPointers;
+  outputPointers.reserve(compiled->outputs.size());
+  for (const quantopt::TensorInfo &info : compiled->outputs)
+    outputPointers.push_back(outputs.emplace_back(info.getByteSize()).data());
+  GuardedBuffer workspace(compiled->workspaceSize, /*atEnd=*/true, 0xa5, 64);
+  EXPECT_FALSE(compiled->load()->run(inputPointers.data(),
+                                     outputPointers.data(), workspace.data()));
+  return outputs;
 }
 
 void Sweep::expectResult(const Graph &graph, const std::string &op,
@@ -225,16 +267,38 @@ void Sweep::expectResult(const Graph &graph, const std::string &op,
   auto model = quantopt::Model::parse(text, "sweep.mlir");
   ASSERT_TRUE(model) << model.error().messages.front();
 
+  std::vector<Bytes> inputs;
+  for (const Tensor &input : graph.getInputs())
+    inputs.emplace_back(input.values.begin(), input.values.end());
+  expectBytes(*model, inputs, {expected.values.begin(), expected.values.end()},
+              mayUseLoops ? std::nullopt : std::optional(wantedKernel));
+}
+
+void Sweep::expectSameAsLoops(const std::string &text,
+                              const std::string &kernel) {
+
+  SCOPED_TRACE(text.substr(0, 200) + text.substr(text.rfind("%y = ")));
+  auto model = quantopt::Model::parse(text, "sweep.mlir");
+  ASSERT_TRUE(model) << model.error().messages.front();
+  std::vector<Bytes> inputs = makeInputs(*model);
+  expectBytes(*model, inputs,
+              run(*model, {.kernels = quantopt::Kernels::Loops}, inputs).at(0),
+              kernel);
+}
+
+void Sweep::expectBytes(const quantopt::Model &model,
+                        const std::vector<Bytes> &inputs, const Bytes &expected,
+                        const std::optional<std::string> &kernel) {
   const Backend &backend = GetParam();
   quantopt::CompileOptions options;
   if (backend.cpu.empty())
     options.kernels = quantopt::Kernels::Loops;
   else
     options.cpu = backend.cpu;
-  auto compiled = model->compile(options);
+  auto compiled = model.compile(options);
   ASSERT_TRUE(compiled) << compiled.error().messages.front();
-  if (!mayUseLoops)
-    EXPECT_NE(compiled->object.find("_" + backend.kernelName + "_0"),
+  if (kernel)
+    EXPECT_NE(compiled->object.find(*kernel + "_" + backend.kernelName + "_"),
               std::string::npos);
 
   Program program{compiled->workspaceSize};
@@ -243,7 +307,7 @@ void Sweep::expectResult(const Graph &graph, const std::string &op,
       return !loaded.run(buffers...);
     };
   else
-    program = emulate(*model->print(quantopt::Stage::LLVM, options));
-  EXPECT_TRUE(gives(program, graph.getInputs(), expected, /*atEnd=*/true));
-  EXPECT_TRUE(gives(program, graph.getInputs(), expected, /*atEnd=*/false));
+    program = emulate(*model.print(quantopt::Stage::LLVM, options));
+  EXPECT_TRUE(gives(program, inputs, expected, /*atEnd=*/true));
+  EXPECT_TRUE(gives(program, inputs, expected, /*atEnd=*/false));
 }

@@ -5,6 +5,7 @@
 
 #include "Reference.h"
 
+#include "quant-opt/Compiler/Compiler.h"
 #include <gtest/gtest.h>
 #include <random>
 #include <string>
@@ -58,18 +59,37 @@ private:
 };
 
 std::string formatElement(Type type);
+std::string formatTensor(const Shape &shape, const std::string &element);
 std::string formatClamp(Output output);
 /// The strides and the padding.
 std::string formatPlacement(const Window &window);
 
+using Bytes = std::vector<uint8_t>;
+
+/// Compiles `model` for this CPU and gives its outputs.
+std::vector<Bytes> run(const quantopt::Model &model,
+                       const quantopt::CompileOptions &options,
+                       const std::vector<Bytes> &inputs);
+
+/// Seeded random data.
+class Random {
+public:
+  int64_t uniform(int64_t low, int64_t high);
+  /// Floats are often ties. With `withExtremes` some are NaN or infinite.
+  std::vector<Bytes> makeInputs(const quantopt::Model &model,
+                                bool withExtremes = false);
+
+private:
+  std::mt19937_64 random{2026};
+};
+
 /// A fixture that runs on each backend, with seeded random data.
-class Sweep : public testing::TestWithParam<Backend> {
+class Sweep : public testing::TestWithParam<Backend>, protected Random {
 protected:
   int64_t getLanes() const { return GetParam().lanes; }
   /// Sizes below, at and above one, two and four times `tile`.
   static Shape around(int64_t tile);
 
-  int64_t uniform(int64_t low, int64_t high);
   /// `centre`, times a factor from 1/2 to 2.
   float near(float centre);
   Type randomType(float scale);
@@ -83,9 +103,17 @@ protected:
   /// it.
   void expectResult(const Graph &graph, const std::string &op,
                     const Tensor &expected, bool mayUseLoops = false);
+  /// Likewise for a function of one result, against its own loops. A vector
+  /// backend must use `kernel`.
+  void expectSameAsLoops(const std::string &text, const std::string &kernel);
+
+  /// If set, the kernel that `expectResult` asks for.
+  std::string wantedKernel;
 
 private:
-  std::mt19937_64 random{2026};
+  void expectBytes(const quantopt::Model &model,
+                   const std::vector<Bytes> &inputs, const Bytes &expected,
+                   const std::optional<std::string> &kernel);
 };
 
 #define INSTANTIATE_SWEEP(Suite)                                               \

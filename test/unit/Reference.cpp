@@ -109,6 +109,13 @@ Tensor reference::convolve(const Tensor &x, const Filter &filter,
                 sum += (inputs[k] - x.type.zeroPoint) *
                        (weights[k] - w.type.zeroPoint);
             });
+        if (output.scalesInFloat) {
+          float steps = static_cast<float>(sum) *
+                        (x.type.scale * filter.scales[c] / output.type.scale);
+          return store(static_cast<int32_t>(
+                           std::nearbyint(std::clamp(steps, -1e3F, 1e3F))),
+                       output);
+        }
         double ratio =
             double{x.type.scale} * filter.scales[c] / output.type.scale;
         return store(rescale(sum, ratio), output);

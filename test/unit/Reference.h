@@ -39,6 +39,8 @@ struct Tensor {
 struct Output {
   Type type;
   int low, high;
+  /// Whether a convolution scales by the method `float`.
+  bool scalesInFloat = false;
 };
 
 struct Window {

@@ -70,10 +70,11 @@ class QGraph_ShapeRule<string result> : TraitList<[
     inferShape(Adaptor op, ::mlir::qgraph::EmitErrorFn emitError);
   }], [{
     ::llvm::LogicalResult $cppClass::inferReturnTypeComponents(
-        ::mlir::MLIRContext *, std::optional<::mlir::Location> location,
+        ::mlir::MLIRContext *context, std::optional<::mlir::Location> location,
         Adaptor adaptor,
         ::llvm::SmallVectorImpl<::mlir::ShapedTypeComponents> &shapes) {
-      return ::mlir::qgraph::applyShapeRule<$cppClass>(location, adaptor, shapes);
+      return ::mlir::qgraph::applyShapeRule<$cppClass>(
+          context, location, adaptor, shapes);
     }
   }]>
 ]>;

@@ -24,6 +24,9 @@ using Shape = ShapedTypeComponents;
 using Shapes = SmallVector<Shape, 3>;
 using EmitErrorFn = function_ref<InFlightDiagnostic()>;
 
+/// An error that takes text and is never reported.
+InFlightDiagnostic discardError(MLIRContext *context);
+
 /// "[1, ?, 3]", for messages.
 std::string formatDims(ArrayRef<int64_t> dims);
 
@@ -112,12 +115,12 @@ FailureOr<Value> createInferred(ImplicitLocOpBuilder &b, Type elementType,
 
 /// Answers `InferShapedTypeOpInterface` with the op's `inferShape`.
 template <typename OpT>
-LogicalResult applyShapeRule(std::optional<Location> location,
-                             typename OpT::Adaptor adaptor,
-                             SmallVectorImpl<Shape> &shapes) {
+LogicalResult
+applyShapeRule(MLIRContext *context, std::optional<Location> location,
+               typename OpT::Adaptor adaptor, SmallVectorImpl<Shape> &shapes) {
   auto shape = OpT::inferShape(adaptor, [&]() {
     if (!location)
-      return InFlightDiagnostic();
+      return discardError(context);
     return emitError(*location) << "'" << OpT::getOperationName() << "' op ";
   });
   if (failed(shape))

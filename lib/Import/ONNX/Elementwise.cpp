@@ -82,6 +82,11 @@ static Results arithmetic(Node &node) {
   return Values{result};
 }
 
+static Results importMean(Node &node) {
+  Value sum = arithmetic<AddOp, std::plus<>>(node)->front();
+  return give(node, Formula(sum) / static_cast<double>(node.inputs.size()));
+}
+
 static Results importDiv(Node &node) {
   return node.getElement(0).isF32() ? combine(node, std::divides())
                                     : combine(node, divideIntegers);
@@ -235,6 +240,7 @@ ArrayRef<Operator> qgraph::onnx::getElementwiseOperators() {
        [](Node &n) { return compare(n, Formula(n[0]) <= n[1]); }},
       {"Log", "f", unary<log>},
       {"Max", "x*", extreme<max>},
+      {"Mean", "f*", importMean},
       {"Min", "x*", extreme<min>},
       {"Mish", "f",
        [](Node &n) { return give(n, n[0] * tanh(softplus(n[0]))); }},
@@ -254,6 +260,10 @@ ArrayRef<Operator> qgraph::onnx::getElementwiseOperators() {
       {"Sqrt", "f", unary<sqrt>},
       {"Sub", "xx", arithmetic<SubOp, std::minus<>>},
       {"Sum", "f*", arithmetic<AddOp, std::plus<>>},
+      {"Swish", "f",
+       [](Node &n) {
+         return give(n, n[0] * sigmoid(Formula(n[0]) * n.getFloat("alpha", 1)));
+       }},
       {"Tanh", "f", unary<tanh>},
       {"Where", "bxx", importWhere},
       {"Xor", "bb",

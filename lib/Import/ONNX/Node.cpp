@@ -10,7 +10,7 @@ using namespace mlir::qgraph::onnx;
 
 InFlightDiagnostic Node::emitError() {
   if (std::exchange(isFailed, true))
-    return {};
+    return discardError(b.getContext());
   return b.emitError() << def.op_type() << ": ";
 }
 

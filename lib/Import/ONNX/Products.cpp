@@ -213,7 +213,8 @@ static Results importQLinearMatMul(Node &node) {
 
 static Value readGemmFactor(Node &node, size_t input, StringRef transposeFlag) {
   if (node.getRank(node[input]) != 2)
-    node.emitError() << "input " << input << " must be a matrix, has shape "
+    node.emitError() << "input " << input
+                     << ": all but matrices are unsupported, found shape "
                      << formatDims(node.getDims(node[input]));
   return node.getFlag(transposeFlag) ? node.transpose(node[input], {1, 0})
                                      : node[input];

@@ -1,0 +1,157 @@
+//===- FloatKernelTest.cpp - Kernels that must match the loops ------------===//
+//
+// Floats have no simple reference, since the order of each step counts. The
+// loops define it, and are themselves compared with known results in lit.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Harness.h"
+
+#include <fmt/format.h>
+
+using namespace harness;
+
+namespace {
+class MatchesLoops : public Sweep {
+protected:
+  /// A float or, with `element`, a quantized constant of that shape.
+  std::string constant(const std::string &name, const Shape &shape,
+                       const std::string &element = "f32") {
+    bool isFloat = element == "f32";
+    std::string hex;
+    for (int value : randomTensor(shape, {}).values)
+      hex += isFloat ? fmt::format("00{:02X}{:02X}{:02X}", uniform(0, 255),
+                                   value & 0xff, value < 0 ? 0xbe : 0x3e)
+                     : fmt::format("{:02X}", value & 0xff);
+    return fmt::format("{} = qgraph.constant dense<\"0x{}\"> : {}{}\n", name,
+                       hex, formatTensor(shape, isFloat ? "f32" : "i8"),
+                       isFloat ? "" : " as " + formatTensor(shape, element));
+  }
+
+  /// `body` takes `%a` and `%b`, and gives `%y`, of `element` and any shape.
+  void check(const std::string &a, const std::string &b,
+             const std::string &element, const std::string &body,
+             const std::string &kernel) {
+    expectSameAsLoops(
+        fmt::format("!a = {}\n!b = {}\n!y = tensor<*x{}>\nfunc.func @main(%a: "
+                    "!a, %b: !b) -> !y {{\n{}\nreturn %y : !y\n}}",
+                    a, b, element, body),
+        kernel);
+  }
+};
+} // namespace
+
+const char *const unused = "tensor<f32>";
+
+TEST_P(MatchesLoops, FloatConvolution) {
+  for (int64_t outputs : around(getLanes())) {
+    int64_t groups = uniform(1, 2);
+    Shape filter{outputs * groups, uniform(1, 3), uniform(1, 3), uniform(1, 5)};
+    check(
+        formatTensor({uniform(1, 2), 5, 6, filter[3] * groups}, "f32"), unused,
+        "f32",
+        constant("%w", filter) + constant("%bias", {filter[0]}) +
+            fmt::format(
+                "%y = qgraph.conv2d %a, %w, %bias strides [{}, 1] same_padding "
+                "clamp [-1.0, 2.0] : (!a, {}, tensor<{}xf32>) -> !y",
+                uniform(1, 2), formatTensor(filter, "f32"), filter[0]),
+        "conv2d");
+  }
+}
+
+TEST_P(MatchesLoops, RawSums) {
+  std::string weights = formatElement({.zeroPoint = 3});
+  for (int64_t outputs : around(getLanes())) {
+    int64_t depth = uniform(1, 40);
+    check(formatTensor({uniform(1, 9), depth}, formatElement(randomType(1))),
+          unused, "i32",
+          constant("%w", {depth, outputs}, weights) +
+              fmt::format("%y = qgraph.matmul %a, %w : (!a, {}) -> !y",
+                          formatTensor({depth, outputs}, weights)),
+          "matmul");
+  }
+}
+
+TEST_P(MatchesLoops, BatchMatMul) {
+  for (int64_t columns : around(getLanes())) {
+    bool isFloat = columns % 2 == 0;
+    auto element = [&](float scale) {
+      return isFloat ? "f32" : formatElement(randomType(scale));
+    };
+    int64_t depth = uniform(1, 9);
+    std::string a = formatTensor({2, 1, uniform(1, 11), depth}, element(0.05F));
+    std::string b = formatTensor({3, depth, columns}, element(0.05F));
+    check(a, b, element(0.5F),
+          fmt::format("%y = qgraph.batch_matmul %a, %b {} : (!a, !b) -> !y",
+                      isFloat ? "" : "rescale <float, f32>"),
+          "batch_matmul");
+  }
+}
+
+TEST_P(MatchesLoops, Reductions) {
+  const char *const kinds[] = {"min", "max", "sum"};
+  for (int64_t size : around(getLanes())) {
+    std::string element = uniform(0, 2) == 0 ? "i32" : "f32";
+    std::string type = formatTensor({uniform(2, 10), size}, element);
+    check(
+        type, unused, element,
+        fmt::format("%axes = qgraph.constant dense<{}> : tensor<1xi64>\n%y = "
+                    "qgraph.reduce <{}> %a, %axes : (!a, tensor<1xi64>) -> !y",
+                    uniform(0, 1), kinds[size % 3]),
+        "reduce");
+  }
+}
+
+TEST_P(MatchesLoops, SoftmaxAndFusedMaps) {
+  for (int64_t size : {int64_t{3}, 2 * getLanes(), 4 * getLanes() + 1}) {
+    std::string type = formatTensor({3, size}, "f32");
+    check(type, unused, "f32", "%y = qgraph.softmax %a beta 0.5 : (!a) -> !y",
+          "map");
+    check(type, formatTensor({size}, formatElement(randomType(0.01F))),
+          formatElement(randomType(0.02F)), R"(
+      %real = qgraph.dequantize %b : (!b) -> tensor<*xf32>
+      %curved = qgraph.map %a : (!a) -> !a {
+      ^element(%e: f32):
+        %0 = math.erf %e : f32
+        %1 = math.tanh %0 : f32
+        qgraph.yield %1 : f32
+      }
+      %sum = qgraph.add %curved, %real : (!a, tensor<*xf32>) -> !a
+      %y = qgraph.quantize %sum rounding <ties_up> : (!a) -> !y)",
+          "map");
+  }
+}
+
+TEST_P(MatchesLoops, RescalingInFloat) {
+  for (int64_t channels : {int64_t{3}, 4 * getLanes() + 1}) {
+    std::string a =
+        formatTensor({1, 5, 4, channels}, formatElement(randomType(0.05F)));
+    std::string b = formatTensor({channels}, formatElement(randomType(0.05F)));
+    std::string y = formatElement(randomType(0.05F));
+    check(a, b, y,
+          "%y = qgraph.sub %a, %b rescale <float, f32> : (!a, !b) -> !y",
+          "sub");
+    check(a, b, y,
+          "%y = qgraph.average_pool %a window [3, 2] same_padding rescale "
+          "<float, f32> : (!a) -> !y",
+          "average_pool");
+    check(a, b, y,
+          "%axes = qgraph.constant dense<[1, 2]> : tensor<2xi64>\n%y = "
+          "qgraph.mean %a, %axes rescale <float, f32> : (!a, tensor<2xi64>) -> "
+          "!y",
+          "mean");
+    check(a, b, "f32",
+          "%t = qgraph.dequantize %a : (!a) -> tensor<*xf32>\n%y = "
+          "qgraph.transpose %t [0, 2, 1, 3] : (tensor<*xf32>) -> !y",
+          "transpose");
+  }
+}
+
+static std::vector<Backend> getVectorBackends() {
+  std::vector<Backend> backends = getBackends();
+  std::erase_if(backends, [](const Backend &each) { return each.cpu.empty(); });
+  return backends;
+}
+
+INSTANTIATE_TEST_SUITE_P(, MatchesLoops, testing::ValuesIn(getVectorBackends()),
+                         testing::PrintToStringParamName());
