@@ -7,8 +7,10 @@ huggingface_hub, safetensors, scikit-image and tokenizers (before 1.0).
 
 import sys
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from itertools import combinations, product
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import onnxruntime as ort
@@ -25,12 +27,21 @@ IMAGENET_MEAN = np.array([0.485, 0.456, 0.406])
 IMAGENET_DEVIATION = np.array([0.229, 0.224, 0.225])
 ENCODER = "Xenova/all-MiniLM-L6-v2"
 TOKENS = 128
-TEXTS = [
+TEXTS = 32
+SENTENCES = [
     "A compiler turns the network into plain machine code.",
     "The ferry leaves at dawn unless the fog is too thick.",
-    "Knead the dough, let it rest for an hour, and bake it until the crust is dark. " * 3,
-    "Rain fell on the northern hills all week, and by Sunday the river had left its bed. " * 9,
+    "Knead the dough, let it rest for an hour, and bake it until the crust is dark.",
+    "Rain fell on the northern hills all week, and by Sunday the river had left its bed.",
+    "Nobody in the orchestra had seen the score before the first rehearsal.",
+    "Prices rose more slowly in the spring than the bank had expected.",
+    "The goalkeeper saved two penalties and was carried off the field.",
+    "Owls hunt by ear, and can find a mouse under a foot of snow.",
 ]
+
+Feed: TypeAlias = dict[str, Array]
+# What to compare of an output, given the inputs.
+View: TypeAlias = Callable[[Array, Feed], Array]
 
 
 def open_session(model: Path, optimize: bool) -> ort.InferenceSession:
@@ -45,37 +56,37 @@ def cosine(a: Array, b: Array) -> float:
     return float(np.vdot(a, b) / (np.linalg.norm(a) * np.linalg.norm(b)))
 
 
-def compare(bin_dir: Path, model: Path, feeds: list[dict[str, Array]], flags: list[str]) -> None:
+def compare(
+    bin_dir: Path, model: Path, feeds: list[Feed], flags: list[str], views: dict[str, View]
+) -> None:
     """Print the agreement on all `feeds`, and the times on the last."""
     sessions = {"unoptimised": open_session(model, False), "optimised": open_session(model, True)}
-    theirs = {name: [s.run(None, feed)[0] for feed in feeds] for name, s in sessions.items()}
-    compiled = Compiled(bin_dir, model, theirs["optimised"][0].shape, flags)
-    ours = [compiled(*feed.values()).copy() for feed in feeds]
-    for label, left, right in [
-        ("quant-opt and unoptimised peer", ours, theirs["unoptimised"]),
-        ("quant-opt and optimised peer", ours, theirs["optimised"]),
-        ("the peer's two modes", theirs["optimised"], theirs["unoptimised"]),
-    ]:
-        pairs = list(zip(left, right, strict=True))
-        least = min(cosine(a, b) for a, b in pairs)
-        same = sum(a.argmax() == b.argmax() for a, b in pairs)
-        print(f"  {label}: least cosine {least:.5f}, same argmax on {same} of {len(pairs)}")
+    outputs = {name: [s.run(None, feed)[0] for feed in feeds] for name, s in sessions.items()}
+    compiled = Compiled(bin_dir, model, outputs["optimised"][0].shape, flags)
+    outputs["quant-opt"] = [compiled(*feed.values()).copy() for feed in feeds]
+    for (name, view), (left, right) in product(views.items(), combinations(outputs, 2)):
+        cosines = [
+            cosine(view(a, feed), view(b, feed))
+            for a, b, feed in zip(outputs[left], outputs[right], feeds, strict=True)
+        ]
+        least, mean = min(cosines), np.mean(cosines)
+        print(f"  {name}, {left} and {right}: least cosine {least:.4f}, mean {mean:.4f}")
     feed = feeds[-1]
     peer = sessions["optimised"]
     print(" ", time_in_turns(lambda: peer.run(None, feed), lambda: compiled(*feed.values())))
 
 
-def read_photo(name: str, mirrored: bool) -> dict[str, Array]:
+def read_photo(name: str, mirrored: bool) -> Feed:
     pixels = skimage.transform.resize(getattr(skimage.data, name)(), (resnet18.SIDE,) * 2)
     pixels = ((pixels[:, ::-1] if mirrored else pixels) - IMAGENET_MEAN) / IMAGENET_DEVIATION
     return {"image": np.ascontiguousarray(pixels.transpose(2, 0, 1)[None], np.float32)}
 
 
 class Calibration:
-    def __init__(self, feeds: Iterable[dict[str, Array]]) -> None:
+    def __init__(self, feeds: Iterable[Feed]) -> None:
         self.feeds = iter(feeds)
 
-    def get_next(self) -> dict[str, Array] | None:
+    def get_next(self) -> Feed | None:
         return next(self.feeds, None)
 
 
@@ -92,7 +103,7 @@ def run_resnet(bin_dir: Path, folder: Path) -> None:
             per_channel=True,
             activation_type=activations,
         )
-        compare(bin_dir, model, feeds, [])
+        compare(bin_dir, model, feeds, [], {"logits": lambda output, _: output})
 
 
 def run_encoder(bin_dir: Path) -> None:
@@ -100,16 +111,22 @@ def run_encoder(bin_dir: Path) -> None:
     tokenizer = Tokenizer.from_file(hf_hub_download(ENCODER, "tokenizer.json"))
     tokenizer.enable_padding(length=TOKENS)
     tokenizer.enable_truncation(TOKENS)
-    feeds: list[dict[str, Array]] = [
+    random = np.random.default_rng(1)
+    texts = [" ".join(random.choice(SENTENCES, random.integers(1, 10))) for _ in range(TEXTS)]
+    feeds: list[Feed] = [
         {
             "input_ids": np.array([text.ids], np.int64),
             "attention_mask": np.array([text.attention_mask], np.int64),
             "token_type_ids": np.array([text.type_ids], np.int64),
         }
-        for text in tokenizer.encode_batch(TEXTS)
+        for text in tokenizer.encode_batch(texts)
     ]
     model = Path(hf_hub_download(ENCODER, "onnx/model_quantized.onnx"))
-    compare(bin_dir, model, feeds, ["--dim=batch_size=1", f"--dim=sequence_length={TOKENS}"])
+    views: dict[str, View] = {
+        "sentence embedding": lambda output, feed: output[feed["attention_mask"] == 1].mean(0),
+        "all hidden states": lambda output, _: output,
+    }
+    compare(bin_dir, model, feeds, ["--dim=batch_size=1", f"--dim=sequence_length={TOKENS}"], views)
 
 
 def main() -> None:

@@ -10,12 +10,6 @@ static Dims getAxesFrom(int64_t first, int64_t rank) {
   return llvm::to_vector<4>(llvm::seq(std::min(first, rank), rank));
 }
 
-static Value mean(Node &node, Value tensor, ArrayRef<int64_t> axes,
-                  bool keepDims = true) {
-  return node.apply<MeanOp>(tensor, node.indices(axes), keepDims,
-                            RescaleAttr());
-}
-
 static Value reduce(Node &node, Reduction kind, Value tensor,
                     ArrayRef<int64_t> axes, bool keepDims = true) {
   // The op takes no integer narrower than 32 bits.
@@ -26,6 +20,35 @@ static Value reduce(Node &node, Reduction kind, Value tensor,
                                              wide, node.indices(axes),
                                              keepDims),
                        element);
+}
+
+/// Along a row ONNX Runtime keeps eight partial sums, and adds those in halves.
+/// That is also faster and closer than one sum, which matters before a dynamic
+/// quantization: there one code that differs changes all later layers.
+static Value mean(Node &node, Value tensor, ArrayRef<int64_t> axes,
+                  bool keepDims = true) {
+  constexpr int64_t partialSums = 8;
+  ArrayRef<int64_t> dims = node.getDims(tensor);
+  int64_t last = std::ssize(dims) - 1;
+  bool isRow =
+      last >= 0 && axes.size() == 1 && (axes[0] == -1 || axes[0] == last);
+  // The core op is the one that can be fused with casts.
+  if (!isRow || dims[last] <= 0 || dims[last] % partialSums != 0 ||
+      tensor.getDefiningOp<DequantizeOp>())
+    return node.apply<MeanOp>(tensor, node.indices(axes), keepDims,
+                              RescaleAttr());
+  Value sums = tensor;
+  for (int64_t size = dims[last], width = partialSums; width != 0;
+       size = std::exchange(width, width / 2)) {
+    Dims split(last, 0);
+    split.append({size / width, width});
+    sums = reduce(
+        node, Reduction::Sum,
+        node.apply<ReshapeOp>(sums, node.indices(split), /*zeroCopies=*/true),
+        last, /*keepDims=*/false);
+  }
+  Value result = node.evaluate(Formula(sums) / static_cast<double>(dims[last]));
+  return keepDims ? result : node.squeeze(result, -1);
 }
 
 static Dims getReducedAxes(Node &node) {
