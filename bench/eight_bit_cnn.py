@@ -95,17 +95,15 @@ def main() -> None:
         products = build()
     threads = {"intra_op_parallelism_threads": 1, "inter_op_parallelism_threads": 1}
     session = tf.compat.v1.Session(graph=graph, config=tf.compat.v1.ConfigProto(**threads))
+    theirs = session.run("logits:0", {"image:0": image})
     with tempfile.TemporaryDirectory() as folder:
         model = Path(folder, "net.pb")
         model.write_bytes(graph.as_graph_def().SerializeToString())
-        compiled = Compiled(bin_dir, model, (1, CLASSES), ["--to=logits"])
+        compiled = Compiled(bin_dir, model, [theirs], ["--to=logits"])
 
-    theirs = session.run("logits:0", {"image:0": image})
-    steps = np.abs(compiled(image) - theirs).max() / (np.ptp(theirs) / 255)
+    steps = np.abs(compiled.bind(image)() - theirs).max() / (np.ptp(theirs) / 255)
     print(f"{products / 1e6:.0f} million multiply-adds; largest difference {steps:.4f} steps")
-    print(
-        time_in_turns(lambda: session.run("logits:0", {"image:0": image}), lambda: compiled(image))
-    )
+    print(time_in_turns(lambda: session.run("logits:0", {"image:0": image}), compiled.bind(image)))
 
 
 if __name__ == "__main__":

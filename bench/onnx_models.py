@@ -62,8 +62,8 @@ def compare(
     """Print the agreement on all `feeds`, and the times on the last."""
     sessions = {"unoptimised": open_session(model, False), "optimised": open_session(model, True)}
     outputs = {name: [s.run(None, feed)[0] for feed in feeds] for name, s in sessions.items()}
-    compiled = Compiled(bin_dir, model, outputs["optimised"][0].shape, flags)
-    outputs["quant-opt"] = [compiled(*feed.values()).copy() for feed in feeds]
+    compiled = Compiled(bin_dir, model, outputs["optimised"][:1], flags)
+    outputs["quant-opt"] = [compiled.bind(*feed.values())().copy() for feed in feeds]
     for (name, view), (left, right) in product(views.items(), combinations(outputs, 2)):
         cosines = [
             cosine(view(a, feed), view(b, feed))
@@ -73,7 +73,7 @@ def compare(
         print(f"  {name}, {left} and {right}: least cosine {least:.4f}, mean {mean:.4f}")
     feed = feeds[-1]
     peer = sessions["optimised"]
-    print(" ", time_in_turns(lambda: peer.run(None, feed), lambda: compiled(*feed.values())))
+    print(" ", time_in_turns(lambda: peer.run(None, feed), compiled.bind(*feed.values())))
 
 
 def read_photo(name: str, mirrored: bool) -> Feed:

@@ -16,41 +16,55 @@ Array: TypeAlias = NDArray[Any]
 
 ALIGNMENT = 64
 ROUNDS = 15
-CALLS = 10
+SECONDS_PER_TURN = 0.1
+
+
+def addresses(arrays: Sequence[Array]) -> "ctypes.Array[ctypes.c_void_p]":
+    return (ctypes.c_void_p * len(arrays))(*(array.ctypes.data for array in arrays))
 
 
 class Compiled:
-    """A model with one float output, called through its C interface."""
+    """A model, called through its C interface."""
 
     def __init__(
-        self, bin_dir: Path, model: Path, output_shape: Sequence[int], flags: Sequence[str] = ()
+        self, bin_dir: Path, model: Path, like: Sequence[Array], flags: Sequence[str] = ()
     ) -> None:
+        """The outputs have the shapes and types of `like`."""
         with tempfile.TemporaryDirectory() as folder:
             library = Path(folder, "net.so")
             subprocess.run([bin_dir / "quant-compile", model, *flags, "-o", library], check=True)
             self.net = ctypes.CDLL(str(library))
         self.net.net_workspace_size.restype = ctypes.c_size_t
         self.memory = np.empty(self.net.net_workspace_size() + ALIGNMENT, np.uint8)
-        self.output = np.empty(output_shape, np.float32)
+        self.outputs = [np.zeros_like(array) for array in like]
 
-    def __call__(self, *arrays: Array) -> Array:
-        inputs = (ctypes.c_void_p * len(arrays))(*(array.ctypes.data for array in arrays))
-        outputs = (ctypes.c_void_p * 1)(self.output.ctypes.data)
+    def bind(self, *inputs: Array) -> Callable[[], Array]:
+        """A call that gives the first output. The caller keeps `inputs` alive."""
         workspace = ctypes.c_void_p(-(-self.memory.ctypes.data // ALIGNMENT) * ALIGNMENT)
-        if status := self.net.net_run(inputs, outputs, workspace):
-            raise RuntimeError(f"net_run returned {status}")
-        return self.output
+        arguments = addresses(inputs), addresses(self.outputs), workspace
+
+        def run() -> Array:
+            if status := self.net.net_run(*arguments):
+                raise RuntimeError(f"net_run returned {status}")
+            return self.outputs[0]
+
+        return run
+
+
+def race(runners: dict[str, Callable[[], object]]) -> dict[str, float]:
+    """Each runner's median seconds for a call. They take turns, so noise falls on all alike."""
+    samples: dict[str, list[float]] = {name: [] for name in runners}
+    for _ in range(ROUNDS):
+        for name, run in runners.items():
+            run()
+            calls, start = 0, time.perf_counter()
+            while (elapsed := time.perf_counter() - start) < SECONDS_PER_TURN:
+                run()
+                calls += 1
+            samples[name].append(elapsed / calls)
+    return {name: statistics.median(seconds) for name, seconds in samples.items()}
 
 
 def time_in_turns(peer: Callable[[], object], ours: Callable[[], object]) -> str:
-    """The median times of both, and their ratio."""
-    times: list[list[float]] = [[], []]
-    for _ in range(ROUNDS):
-        for run, seconds in zip((peer, ours), times, strict=True):
-            run()
-            start = time.perf_counter()
-            for _ in range(CALLS):
-                run()
-            seconds.append((time.perf_counter() - start) / CALLS)
-    theirs, own = (statistics.median(seconds) * 1e3 for seconds in times)
-    return f"peer {theirs:.2f} ms, quant-opt {own:.2f} ms, ratio {theirs / own:.2f}"
+    theirs, own = race({"peer": peer, "ours": ours}).values()
+    return f"peer {theirs * 1e3:.2f} ms, quant-opt {own * 1e3:.2f} ms, ratio {theirs / own:.2f}"

@@ -25,6 +25,9 @@ int main(int argc, char **argv) {
   cl::opt<std::string> name(
       "name", cl::desc("The prefix of the C functions (default: FILE's stem)"),
       cl::value_desc("name"), cl::cat(getCategory()));
+  cl::opt<std::string> target(
+      "target", cl::desc("The triple to compile for (default: this machine)"),
+      cl::value_desc("triple"), cl::cat(getCategory()));
   cl::opt<Stage> emit(
       "emit", cl::desc("Stop early, and write text"),
       cl::values(clEnumValN(Stage::Info, "info", "The inputs and outputs"),
@@ -36,6 +39,7 @@ int main(int argc, char **argv) {
   parseCommandLine(argc, argv, "Compiles a quantized model to native code\n");
 
   CompileOptions options = compileFlags.get();
+  options.target = target;
   if (name.getNumOccurrences() != 0)
     options.name = name;
   else if (output != "-")

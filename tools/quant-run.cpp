@@ -3,11 +3,11 @@
 #include "Support/Array.h"
 #include "Support/CommandLine.h"
 #include "Support/Output.h"
+#include "Support/Timing.h"
 #include "Support/Values.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Memory.h"
 
-#include <chrono>
 #include <fmt/format.h>
 
 using namespace llvm;
@@ -59,66 +59,6 @@ static std::vector<Array> fixInputs(std::vector<Array> inputs,
   return remaining;
 }
 
-/// Times calls for about half a second, in batches long enough for the clock.
-static std::string measure(function_ref<void()> run) {
-  using Microseconds = std::chrono::duration<double, std::micro>;
-  auto time = [&](int64_t calls) {
-    auto start = std::chrono::steady_clock::now();
-    for (int64_t i = 0; i < calls; ++i)
-      run();
-    return Microseconds(std::chrono::steady_clock::now() - start).count();
-  };
-  constexpr double shortestBatch = 20;
-  constexpr double budget = 500'000;
-  constexpr size_t fewestBatches = 5;
-  int64_t calls = 1;
-  while (time(calls) < shortestBatch)
-    calls *= 2;
-  std::vector<double> batches;
-  for (double spent = 0; spent < budget || batches.size() < fewestBatches;)
-    spent += batches.emplace_back(time(calls));
-  sort(batches);
-  return fmt::format("median latency: {:.3f} us over {} runs\n",
-                     batches[batches.size() / 2] / static_cast<double>(calls),
-                     batches.size() * calls);
-}
-
-namespace {
-/// A loaded model with its buffers.
-class Runner {
-public:
-  Runner(const CompiledModel &compiled, ArrayRef<Array> inputs)
-      : executable(orFail(compiled.load())) {
-    for (const Array &input : inputs)
-      inputPointers.push_back(input.bytes.data());
-    outputs.reserve(compiled.outputs.size());
-    for (const TensorInfo &info : compiled.outputs)
-      outputPointers.push_back(
-          outputs.emplace_back(Array::zeros(info)).bytes.data());
-    std::error_code error;
-    workspace = sys::OwningMemoryBlock(sys::Memory::allocateMappedMemory(
-        compiled.workspaceSize, nullptr,
-        sys::Memory::MF_READ | sys::Memory::MF_WRITE, error));
-    if (error)
-      fail("cannot allocate the workspace: " + error.message());
-  }
-
-  void run() {
-    if (auto error = executable.run(inputPointers.data(), outputPointers.data(),
-                                    workspace.base()))
-      fail(*error);
-  }
-  ArrayRef<Array> getOutputs() const { return outputs; }
-
-private:
-  Executable executable;
-  std::vector<Array> outputs;
-  std::vector<const void *> inputPointers;
-  std::vector<void *> outputPointers;
-  sys::OwningMemoryBlock workspace;
-};
-} // namespace
-
 static void saveOutputs(ArrayRef<Array> outputs, const std::string &directory) {
   if (std::error_code error = sys::fs::create_directories(directory))
     fail(directory + ": cannot create the folder: " + error.message());
@@ -143,15 +83,32 @@ int main(int argc, char **argv) {
       "benchmark",
       cl::desc("Print the median latency; with no --input, on random inputs"),
       cl::cat(getCategory()));
+  cl::opt<ProfileFormat> profile(
+      "profile",
+      cl::desc("Print each layer's time; inputs as with --benchmark"),
+      cl::ValueOptional,
+      cl::values(
+          clEnumValN(ProfileFormat::Table, "", ""),
+          clEnumValN(ProfileFormat::Table, "table", "As a table (default)"),
+          clEnumValN(ProfileFormat::Json, "json", "As JSON")),
+      cl::cat(getCategory()));
+  // LLVM has a flag of this name, which no code of ours reaches.
+  if (cl::Option *taken = cl::getRegisteredOptions().lookup("threads"))
+    taken->removeArgument();
+  cl::opt<unsigned> threads(
+      "threads", cl::desc("The threads to run on (default: 1)"),
+      cl::value_desc("n"), cl::init(1), cl::cat(getCategory()));
   parseCommandLine(argc, argv, "Compiles a quantized model and runs it\n");
 
   Model model = modelFlags.load(inputFlags);
   std::vector<size_t> toBind = orFail(model.findInputsToBind());
-  bool randomInputs = benchmark && inputFlags.empty();
+  bool isProfiled = profile.getNumOccurrences() != 0;
+  bool randomInputs = (benchmark || isProfiled) && inputFlags.empty();
   std::vector<Array> inputs;
   if (!randomInputs)
     inputs = readInputs(inputFlags, model, modelFlags.path);
   CompileOptions options = compileFlags.get();
+  options.exportLayers = isProfiled;
   inputs = fixInputs(std::move(inputs), toBind, model, options);
   CompiledModel compiled = orFail(model.compile(options));
   if (randomInputs) {
@@ -160,15 +117,17 @@ int main(int argc, char **argv) {
       inputs.push_back(makeRandomArray(info, random));
   }
 
-  Runner runner(compiled, inputs);
+  Runner runner(compiled, inputs, threads);
   runner.run();
   OutputFile printed{"-"};
   if (!outputDirectory.empty())
     saveOutputs(runner.getOutputs(), outputDirectory);
-  else if (!randomInputs)
+  else if (!randomInputs && profile != ProfileFormat::Json)
     for (const Array &output : runner.getOutputs())
       printed.contents += formatInline(output) + "\n";
   if (benchmark)
-    printed.contents += measure([&] { runner.run(); });
+    printed.contents += measureLatency(runner);
+  if (isProfiled)
+    printed.contents += profileLayers(runner, compiled.layers, profile);
   writeFiles(printed);
 }

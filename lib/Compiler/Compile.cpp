@@ -103,23 +103,37 @@ LogicalResult Compilation::optimize(OpenShape open) {
 }
 
 LogicalResult Compilation::lower() {
-  std::string triple = llvm::sys::getProcessTriple();
-  if (llvm::Error error =
-          qgraph::createTargetMachine(triple, options.cpu, options.features)
-              .moveInto(machine))
+  CompileOptions resolved = options;
+  if (options.target.empty())
+    resolved.target = llvm::sys::getProcessTriple();
+  else if (options.cpu == "native")
+    resolved.cpu = "generic";
+  result.target = llvm::Triple::normalize(resolved.target);
+  result.cpu = resolved.cpu;
+  if (llvm::Error error = qgraph::createTargetMachine(result.target, result.cpu,
+                                                      options.features)
+                              .moveInto(machine))
     return emitError(module->getLoc(), toString(std::move(error)));
   // The function's own name is not exported, and must not clash with libc's.
   std::string entryName = options.name + ".graph";
   getEntry(*module).setSymName(entryName);
   getEntry(*module).setPublic();
   if (failed(runPasses([&](OpPassManager &pm) {
-        qgraph::buildLowerGraphPipeline(pm, options, triple);
+        qgraph::buildLowerGraphPipeline(pm, resolved, result.target);
       })))
     return failure();
+  Operation *entry = module->lookupSymbol(entryName);
   result.workspaceSize =
-      module->lookupSymbol(entryName)
-          ->getAttrOfType<IntegerAttr>(qgraph::workspaceSizeAttrName)
-          .getInt();
+      entry->getAttrOfType<IntegerAttr>(qgraph::workspaceSizeAttrName).getInt();
+  for (auto step : entry->getAttrOfType<ArrayAttr>(qgraph::stepsAttrName)
+                       .getAsRange<DictionaryAttr>()) {
+    auto getText = [&](StringRef key) {
+      return step.getAs<StringAttr>(key).str();
+    };
+    result.layers.push_back(
+        {getText("node"), getText("kernel"), getText("shapes"),
+         step.getAs<IntegerAttr>("multiply_adds").getInt()});
+  }
   return success();
 }
 
@@ -173,7 +187,7 @@ FailureOr<CompiledModel> Compilation::compile() {
   if (failed(optimize()) || failed(lower()) || failed(translate()))
     return failure();
   result.name = options.name;
-  result.cpu = options.cpu;
+
   result.features = options.features;
   result.object = emitMachineCode(*llvmModule, *machine, /*asAssembly=*/false);
   result.header = writeHeader(result);

@@ -7,6 +7,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
 #include "llvm/TargetParser/Host.h"
+#include "llvm/TargetParser/Triple.h"
 
 using namespace quantopt;
 
@@ -24,13 +25,23 @@ struct Executable::Impl {
   }
 
   std::unique_ptr<llvm::orc::LLJIT> jit;
-  int (*run)(const void *const *, void *const *, void *) = nullptr;
+  using ParallelFor = decltype(ThreadPool::parallelFor);
+  size_t numLayers = 0;
+  int (*run)(const void *const *, void *const *, void *, ParallelFor, void *,
+             size_t) = nullptr;
+  /// Null unless the layers are exported.
+  int (*runSteps)(const void *const *, void *const *, void *, ParallelFor,
+                  void *, size_t, size_t, size_t) = nullptr;
   const char *(*errorText)(int) = nullptr;
 };
 
 static llvm::Error checkHost(const CompiledModel &model) {
-  auto machine = mlir::qgraph::createTargetMachine(
-      llvm::sys::getProcessTriple(), model.cpu, model.features);
+  if (!llvm::Triple(model.target)
+           .isCompatibleWith(llvm::Triple(llvm::sys::getProcessTriple())))
+    return llvm::createStringError("cannot run code for " + model.target +
+                                   " here");
+  auto machine = mlir::qgraph::createTargetMachine(model.target, model.cpu,
+                                                   model.features);
   if (!machine)
     return machine.takeError();
   std::vector<std::string> missing =
@@ -50,8 +61,10 @@ llvm::Error Executable::Impl::load(const CompiledModel &model) {
   if (llvm::Error error = jit->addObjectFile(
           llvm::MemoryBuffer::getMemBufferCopy(model.object, model.name)))
     return error;
-  if (llvm::Error error = find(model.name + "_run", run))
+  if (llvm::Error error = find(model.name + "_run_parallel", run))
     return error;
+  numLayers = model.layers.size();
+  llvm::consumeError(find(model.name + "_run_steps", runSteps));
   return find(model.name + "_error_text", errorText);
 }
 
@@ -65,9 +78,25 @@ Result<Executable> CompiledModel::load() const {
 }
 
 std::optional<Error> Executable::run(const void *const *inputs,
-                                     void *const *outputs,
-                                     void *workspace) const {
-  if (int status = impl->run(inputs, outputs, workspace))
+                                     void *const *outputs, void *workspace,
+                                     const ThreadPool &threads) const {
+  if (int status = impl->run(inputs, outputs, workspace, threads.parallelFor,
+                             threads.pool, threads.threads))
+    return makeError(impl->errorText(status));
+  return std::nullopt;
+}
+
+std::optional<Error> Executable::runLayer(size_t layer,
+                                          const void *const *inputs,
+                                          void *const *outputs, void *workspace,
+                                          const ThreadPool &threads) const {
+  if (!impl->runSteps)
+    return makeError("the model was compiled without exportLayers");
+  if (layer >= impl->numLayers)
+    return makeError("there is no layer " + llvm::Twine(layer));
+  if (int status =
+          impl->runSteps(inputs, outputs, workspace, threads.parallelFor,
+                         threads.pool, threads.threads, layer, layer + 1))
     return makeError(impl->errorText(status));
   return std::nullopt;
 }

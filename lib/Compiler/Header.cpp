@@ -34,6 +34,14 @@ size_t {name}_workspace_size(void);
  * its size is 0. Calls with separate workspaces may run at the same time. */
 int {name}_run(const void *const *inputs, void *const *outputs, void *workspace);
 
+/* The same on up to `threads` threads, with the same results. `parallel_for` must
+ * call task(context, index) for each index below `count`, in any order and on
+ * any threads, and return when all are done. */
+int {name}_run_parallel(const void *const *inputs, void *const *outputs, void *workspace,
+    void (*parallel_for)(void *pool, void (*task)(void *context, size_t index),
+                         void *context, size_t count),
+    void *pool, size_t threads);
+
 const char *{name}_error_text(int code);
 
 #ifdef __cplusplus

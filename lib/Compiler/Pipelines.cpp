@@ -55,9 +55,11 @@ void qgraph::buildLowerGraphPipeline(OpPassManager &pm,
     pm.addPass(createLowerToLoopsPass());
   } else {
     pm.addNestedPass<func::FuncOp>(createFuseElementwisePass());
-    pm.addPass(createLowerToVectorPass({.triple = triple.str(),
-                                        .cpu = options.cpu,
-                                        .features = options.features}));
+    pm.addPass(
+        createLowerToVectorPass({.triple = triple.str(),
+                                 .cpu = options.cpu,
+                                 .features = options.features,
+                                 .cyclesPerPart = options.cyclesPerPart}));
   }
   pm.addPass(createCSEPass());
 }
@@ -65,7 +67,8 @@ void qgraph::buildLowerGraphPipeline(OpPassManager &pm,
 void qgraph::buildFinishPipeline(OpPassManager &pm,
                                  const CompileOptions &options) {
   buildLowerToLLVMPipeline(pm);
-  pm.addPass(createAddCInterfacePass({.prefix = options.name}));
+  pm.addPass(createAddCInterfacePass(
+      {.prefix = options.name, .exportSteps = options.exportLayers}));
 }
 
 void qgraph::registerDialects(DialectRegistry &registry) {

@@ -264,6 +264,7 @@ LogicalResult quantopt::setInputShapes(func::FuncOp entry,
     return mlir::emitError(UnknownLoc::get(entry.getContext()));
   };
   std::vector<std::string> names;
+  names.reserve(shapes.size());
   for (const InputShape &shape : shapes)
     names.push_back(shape.name);
   FailureOr<std::vector<size_t>> indices = matchNames(inputs, names, emitError);

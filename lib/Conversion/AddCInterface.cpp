@@ -25,7 +25,7 @@ public:
   }
 
   void addWorkspaceSize();
-  void addRun();
+  void addRun(bool exportSteps);
   void addErrorText();
 
 private:
@@ -35,6 +35,29 @@ private:
     return LLVM::ConstantOp::create(b, type, value);
   }
   Value isBadWorkspace(Value workspace);
+  Value size(int64_t value) { return constant(b.getI64Type(), value); }
+  Value getElement(Value array, Type element, LLVM::GEPArg index) {
+    return LLVM::GEPOp::create(b, pointer, element, array, ArrayRef(index));
+  }
+  /// What a task needs, in the order of `Field`.
+  LLVM::LLVMStructType getContextType() {
+    return LLVM::LLVMStructType::getLiteral(
+        b.getContext(),
+        {pointer, pointer, pointer, b.getI64Type(), b.getI64Type()});
+  }
+  enum Field : uint8_t { Inputs, Outputs, Workspace, Step, Parts };
+  Value getField(Value context, Field field) {
+    return LLVM::GEPOp::create(
+        b, pointer, getContextType(), context,
+        ArrayRef<LLVM::GEPArg>{0, static_cast<int32_t>(field)});
+  }
+  ArrayRef<int64_t> getMaxParts() {
+    return graph->getAttrOfType<DenseI64ArrayAttr>(maxPartsAttrName);
+  }
+  LLVM::LLVMFuncOp addTask();
+  LLVM::LLVMFuncOp addRunSteps();
+  void emitStep(LLVM::LLVMFuncOp run, LLVM::LLVMFuncOp task, Value context,
+                Value step, Block *next);
   void returnStatus(RunStatus status) {
     LLVM::ReturnOp::create(
         b, constant(b.getI32Type(), llvm::to_underlying(status)));
@@ -78,35 +101,139 @@ Value InterfaceBuilder::isBadWorkspace(Value workspace) {
       LLVM::ICmpOp::create(b, LLVM::ICmpPredicate::eq, address, zero));
 }
 
-void InterfaceBuilder::addRun() {
-  LLVM::LLVMFuncOp run =
-      beginFunction("run", b.getI32Type(), {pointer, pointer, pointer});
-  Value workspace = run.getArgument(2);
-  Block *refuse = run.addBlock();
-  Block *compute = run.addBlock();
-  LLVM::CondBrOp::create(b, isBadWorkspace(workspace), refuse, compute);
-
-  b.setInsertionPointToStart(refuse);
-  returnStatus(RunStatus::BadWorkspace);
-
-  b.setInsertionPointToStart(compute);
-  SmallVector<Value> buffers;
+/// `void task(void *context, size_t part)`
+LLVM::LLVMFuncOp InterfaceBuilder::addTask() {
+  LLVM::LLVMFuncOp task =
+      beginFunction("task", LLVM::LLVMVoidType::get(b.getContext()),
+                    {pointer, b.getI64Type()});
+  task.setLinkage(LLVM::Linkage::Internal);
+  auto read = [&](Field field) -> Value {
+    return LLVM::LoadOp::create(b, getContextType().getBody()[field],
+                                getField(task.getArgument(0), field));
+  };
+  SmallVector<Value> operands;
   auto loadPointers = [&](Value array, int64_t count) {
-    for (int32_t i = 0; i < count; ++i) {
-      Value slot = LLVM::GEPOp::create(b, pointer, pointer, array,
-                                       ArrayRef<LLVM::GEPArg>{i});
-      buffers.push_back(LLVM::LoadOp::create(b, pointer, slot));
-    }
+    for (int32_t i = 0; i < count; ++i)
+      operands.push_back(
+          LLVM::LoadOp::create(b, pointer, getElement(array, pointer, i)));
   };
   int64_t inputs =
       graph->getAttrOfType<IntegerAttr>(numInputsAttrName).getInt();
-  loadPointers(run.getArgument(0), inputs);
-  loadPointers(run.getArgument(1), graph.getNumArguments() - inputs - 1);
-  buffers.push_back(workspace);
-  if (Value status = LLVM::CallOp::create(b, graph, buffers).getResult())
-    LLVM::ReturnOp::create(b, LLVM::ZExtOp::create(b, b.getI32Type(), status));
+  loadPointers(read(Inputs), inputs);
+  loadPointers(read(Outputs), graph.getNumArguments() - inputs - 4);
+  operands.append(
+      {read(Workspace), read(Step), task.getArgument(1), read(Parts)});
+  LLVM::CallOp::create(b, graph, operands);
+  LLVM::ReturnOp::create(b, ValueRange());
+  return task;
+}
+
+/// Runs `step` here or on the caller's pool, and goes on to `next`.
+void InterfaceBuilder::emitStep(LLVM::LLVMFuncOp run, LLVM::LLVMFuncOp task,
+                                Value context, Value step, Block *next) {
+  auto [parallelFor, pool, threads] =
+      std::tuple(run.getArgument(3), run.getArgument(4), run.getArgument(5));
+  std::string bytes(getMaxParts().begin(), getMaxParts().end());
+  Value table = LLVM::createGlobalString(b.getLoc(), b, "steps.max_parts",
+                                         bytes + '\0', LLVM::Linkage::Private);
+  Value most = LLVM::LoadOp::create(b, b.getI8Type(),
+                                    getElement(table, b.getI8Type(), step));
+  Value parts = LLVM::UMinOp::create(
+      b, threads, LLVM::ZExtOp::create(b, b.getI64Type(), most));
+  Value hasPool = LLVM::ICmpOp::create(b, LLVM::ICmpPredicate::ne, parallelFor,
+                                       LLVM::ZeroOp::create(b, pointer));
+  Value divides = LLVM::AndOp::create(
+      b, hasPool,
+      LLVM::ICmpOp::create(b, LLVM::ICmpPredicate::ugt, parts, size(1)));
+  parts = LLVM::SelectOp::create(b, divides, parts, size(1));
+  LLVM::StoreOp::create(b, step, getField(context, Step));
+  LLVM::StoreOp::create(b, parts, getField(context, Parts));
+  Block *divided = run.addBlock();
+  Block *whole = run.addBlock();
+  LLVM::CondBrOp::create(b, divides, divided, whole);
+
+  b.setInsertionPointToStart(divided);
+  auto type =
+      LLVM::LLVMFunctionType::get(LLVM::LLVMVoidType::get(b.getContext()),
+                                  {pointer, pointer, pointer, b.getI64Type()});
+  LLVM::CallOp::create(b, type,
+                       ValueRange{parallelFor, pool,
+                                  LLVM::AddressOfOp::create(b, task), context,
+                                  parts});
+  LLVM::BrOp::create(b, next);
+  b.setInsertionPointToStart(whole);
+  LLVM::CallOp::create(b, task, ValueRange{context, size(0)});
+  LLVM::BrOp::create(b, next);
+}
+
+/// `NAME_run_parallel`, for the steps from `first` up to `end`.
+LLVM::LLVMFuncOp InterfaceBuilder::addRunSteps() {
+  LLVM::LLVMFuncOp task = addTask();
+  Type count = b.getI64Type();
+  LLVM::LLVMFuncOp run = beginFunction(
+      "run_steps", b.getI32Type(),
+      {pointer, pointer, pointer, pointer, pointer, count, count, count});
+  auto [workspace, first, end] = std::tuple(
+      run.getArgument(Workspace), run.getArgument(6), run.getArgument(7));
+  auto [refuse, start, test, body, advance, done] =
+      std::array{run.addBlock(), run.addBlock(), run.addBlock(),
+                 run.addBlock(), run.addBlock(), run.addBlock()};
+  Value context = LLVM::AllocaOp::create(b, pointer, getContextType(), size(1));
+  LLVM::CondBrOp::create(b, isBadWorkspace(workspace), refuse, start);
+  b.setInsertionPointToStart(refuse);
+  returnStatus(RunStatus::BadWorkspace);
+
+  b.setInsertionPointToStart(start);
+  for (Field field : {Inputs, Outputs, Workspace})
+    LLVM::StoreOp::create(b, run.getArgument(field), getField(context, field));
+  Value status;
+  if (auto offset = graph->getAttrOfType<IntegerAttr>(statusOffsetAttrName)) {
+    status = getElement(workspace, b.getI8Type(), size(offset.getInt()));
+    LLVM::StoreOp::create(
+        b, constant(b.getI8Type(), llvm::to_underlying(RunStatus::Ok)), status);
+  }
+  LLVM::BrOp::create(b, first, test);
+
+  b.setInsertionPointToStart(test);
+  Value step = test->addArgument(count, b.getLoc());
+  LLVM::CondBrOp::create(
+      b, LLVM::ICmpOp::create(b, LLVM::ICmpPredicate::ult, step, end), body,
+      done);
+  b.setInsertionPointToStart(body);
+  emitStep(run, task, context, step, advance);
+  b.setInsertionPointToStart(advance);
+  LLVM::BrOp::create(b, Value(LLVM::AddOp::create(b, step, size(1))), test);
+
+  b.setInsertionPointToStart(done);
+  if (status)
+    LLVM::ReturnOp::create(
+        b,
+        LLVM::ZExtOp::create(b, b.getI32Type(),
+                             LLVM::LoadOp::create(b, b.getI8Type(), status)));
   else
     returnStatus(RunStatus::Ok);
+  return run;
+}
+
+void InterfaceBuilder::addRun(bool exportSteps) {
+  LLVM::LLVMFuncOp runSteps = addRunSteps();
+  if (!exportSteps)
+    runSteps.setLinkage(LLVM::Linkage::Internal);
+  auto addWrapper = [&](StringRef suffix, size_t numArguments) {
+    LLVM::LLVMFuncOp wrapper =
+        beginFunction(suffix, b.getI32Type(),
+                      runSteps.getArgumentTypes().take_front(numArguments));
+    auto operands = llvm::to_vector_of<Value>(wrapper.getArguments());
+    // No pool, and the first step.
+    for (Type type :
+         runSteps.getArgumentTypes().drop_front(numArguments).drop_back())
+      operands.push_back(LLVM::ZeroOp::create(b, type));
+    operands.push_back(size(std::ssize(getMaxParts())));
+    LLVM::ReturnOp::create(
+        b, LLVM::CallOp::create(b, runSteps, operands).getResult());
+  };
+  addWrapper("run", 3);
+  addWrapper("run_parallel", 6);
 }
 
 // Selects rather than a table of pointers, which would need writable data for
@@ -140,7 +267,8 @@ struct AddCInterface : qgraph::impl::AddCInterfacePassBase<AddCInterface> {
       if (!function.isExternal())
         function.setLinkage(LLVM::Linkage::Internal);
       if (function->hasAttrOfType<IntegerAttr>(workspaceSizeAttrName) &&
-          function->hasAttrOfType<IntegerAttr>(numInputsAttrName))
+          function->hasAttrOfType<IntegerAttr>(numInputsAttrName) &&
+          function->hasAttrOfType<DenseI64ArrayAttr>(maxPartsAttrName))
         graphs.push_back(function);
     }
     if (graphs.size() != 1) {
@@ -152,7 +280,7 @@ struct AddCInterface : qgraph::impl::AddCInterfacePassBase<AddCInterface> {
     graphs[0].setSymName(prefix + ".graph");
     InterfaceBuilder builder(module, graphs[0], prefix);
     builder.addWorkspaceSize();
-    builder.addRun();
+    builder.addRun(exportSteps);
     builder.addErrorText();
   }
 };

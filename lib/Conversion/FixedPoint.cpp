@@ -43,6 +43,14 @@ static int64_t shiftRightRounding(int64_t value, int amount) {
   return (value + (int64_t{1} << (amount - 1)) - (value < 0 ? 1 : 0)) >> amount;
 }
 
+int32_t mlir::qgraph::applyMultiplier(int32_t value, Multiplier multiplier) {
+  auto shifted = static_cast<int32_t>(static_cast<uint32_t>(value)
+                                      << std::max(multiplier.exponent, 0));
+  return static_cast<int32_t>(
+      shiftRightRounding(multiplyHigh(shifted, multiplier.mantissa),
+                         std::max(-multiplier.exponent, 0)));
+}
+
 /// `exp(a)` with 31 fraction bits, for `a <= 0` with 26.
 static int32_t expOfNegative(int64_t a) {
   if (a == 0)

@@ -5,9 +5,11 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "quant-opt/Conversion/Arithmetic.h"
 #include "quant-opt/Conversion/MemoryPlan.h"
 #include "quant-opt/Dialect/QGraph.h"
+#include <numeric>
 
 using namespace mlir;
 using namespace mlir::qgraph;
@@ -24,6 +26,33 @@ void LayerBuffers::require(ImplicitLocOpBuilder &b, Value holds,
   memref::StoreOp::create(b, next, status, first);
 }
 
+int64_t qgraph::countMultiplyAdds(Operation *op) {
+  int64_t terms = 0;
+  if (auto sum = dyn_cast<WeightedSumOpInterface>(op)) {
+    ConvShape shape = sum.getConvShape();
+    terms = shape.window.taps() * shape.groupInputs;
+  } else if (auto product = dyn_cast<BatchMatMulOp>(op)) {
+    terms = product.getNumTerms();
+  }
+  return terms == 0 ? 0
+                    : terms * cast<ShapedType>(op->getResult(0).getType())
+                                  .getNumElements();
+}
+
+/// "1x8x8x3, 4x3x3x3 -> 1x8x8x4"
+static std::string formatShapes(Operation *op) {
+  auto format = [](TypeRange types) {
+    SmallVector<std::string> shapes;
+    for (Type type : types)
+      if (ArrayRef<int64_t> dims = cast<ShapedType>(type).getShape();
+          !dims.empty())
+        shapes.push_back(llvm::join(llvm::map_range(dims, llvm::itostr), "x"));
+    return llvm::join(shapes, ", ");
+  };
+  return format(op->getOperands().take_front(2).getTypes()) + " -> " +
+         format(op->getResultTypes());
+}
+
 /// The tensor whose bytes `tensor` is a view of.
 static Value getOwner(Value tensor) {
   while (tensor.getDefiningOp() && tensor.getDefiningOp()->hasTrait<IsView>())
@@ -32,7 +61,8 @@ static Value getOwner(Value tensor) {
 }
 
 namespace {
-/// Replaces one graph by a function of the same name that calls its layers.
+/// Replaces one graph by a function of the same name, with a step for each
+/// layer.
 class GraphLowering {
 public:
   GraphLowering(func::FuncOp graph, SymbolTable &symbols)
@@ -48,8 +78,12 @@ private:
   };
 
   void planWorkspace();
+  void addScratch();
   func::FuncOp createFunction();
   void emitStep(const Step &step);
+  void emitSteps(func::FuncOp function);
+  void describeSteps(func::FuncOp function, bool hasCopies);
+  Value getScratch(const Step &step);
   Value getBuffer(Value tensor);
   Value getSlot(size_t slot);
   Value getTable(ArrayRef<char> bytes);
@@ -69,8 +103,9 @@ private:
   std::optional<size_t> statusSlot;
   MemoryPlan plan;
 
-  Value workspace, status;
-  DenseMap<Value, Value> buffers;
+  Value workspace, part, parts;
+  /// The tensors that lie in the caller's buffers.
+  DenseMap<Value, Value> edges;
   DenseMap<Attribute, memref::GlobalOp> globals;
 };
 } // namespace
@@ -94,13 +129,37 @@ void GraphLowering::planWorkspace() {
       slots[result] = lifetimes.size();
       lifetimes.push_back({getTensorBytes(result.getType()), now, now});
     }
-    if (step.layer.scratchBytes != 0) {
-      step.scratchSlot = lifetimes.size();
-      lifetimes.push_back(
-          {std::min(step.layer.scratchBytes, maxWorkspaceBytes + 1), now, now});
-    }
   }
+  addScratch();
   plan = planMemory(lifetimes, bufferAlignment);
+}
+
+static int64_t getScratchStride(const Layer &layer) {
+  return llvm::alignTo(std::min(layer.scratchBytes, maxWorkspaceBytes + 1),
+                       bufferAlignment);
+}
+
+// The workspace has one size for any number of threads. So that it stays close
+// to what the tensors need, a layer with little room gets fewer parts.
+void GraphLowering::addScratch() {
+  SmallVector<int64_t> live(steps.size() + 2);
+  for (const BufferLifetime &buffer : lifetimes) {
+    live[buffer.first] += buffer.bytes;
+    live[buffer.last + 1] -= buffer.bytes;
+  }
+  std::partial_sum(live.begin(), live.end(), live.begin());
+  int64_t budget = *llvm::max_element(live) * 5 / 4;
+  for (auto [index, step] : llvm::enumerate(steps)) {
+    Layer &layer = step.layer;
+    if (layer.scratchBytes == 0)
+      continue;
+    int64_t stride = getScratchStride(layer);
+    layer.maxParts = std::min(
+        layer.maxParts, std::max<int64_t>(2, (budget - live[index]) / stride));
+    step.scratchSlot = lifetimes.size();
+    auto now = static_cast<int64_t>(index);
+    lifetimes.push_back({stride * layer.maxParts, now, now});
+  }
 }
 
 func::FuncOp GraphLowering::createFunction() {
@@ -109,11 +168,10 @@ func::FuncOp GraphLowering::createFunction() {
                                             graph.getResultTypes()))
     types.push_back(getBufferType(getTensorBytes(type)));
   types.push_back(getBufferType(plan.bytes));
+  types.append(3, b.getIndexType());
   b.setInsertionPointAfter(graph);
-  auto function = func::FuncOp::create(
-      b, graph.getName(),
-      b.getFunctionType(types,
-                        SmallVector<Type>(statusSlot ? 1 : 0, b.getI8Type())));
+  auto function =
+      func::FuncOp::create(b, graph.getName(), b.getFunctionType(types, {}));
   function.setVisibility(graph.getVisibility());
   function->setAttr(numInputsAttrName,
                     b.getI64IntegerAttr(graph.getNumArguments()));
@@ -121,19 +179,16 @@ func::FuncOp GraphLowering::createFunction() {
   b.setInsertionPointToStart(function.addEntryBlock());
 
   // A layer whose result is an output writes it in the caller's buffer.
-  auto edges = llvm::to_vector_of<Value>(graph.getArguments());
-  llvm::append_range(edges, getResults());
-  for (auto [tensor, buffer] : llvm::zip(edges, function.getArguments()))
+  auto tensors = llvm::to_vector_of<Value>(graph.getArguments());
+  llvm::append_range(tensors, getResults());
+  for (auto [tensor, buffer] : llvm::zip(tensors, function.getArguments()))
     if (Value owner = getOwner(tensor); !owner.getDefiningOp<ConstantOp>())
-      buffers.try_emplace(owner, buffer);
-  workspace = function.getArguments().back();
-  if (statusSlot) {
-    status = getSlot(*statusSlot);
-    Value ok =
-        arith::ConstantIntOp::create(b, llvm::to_underlying(RunStatus::Ok), 8);
-    memref::StoreOp::create(b, ok, status,
-                            Value(arith::ConstantIndexOp::create(b, 0)));
-  }
+      edges.try_emplace(owner, buffer);
+  ValueRange last = function.getArguments().take_back(4);
+  std::tie(workspace, part, parts) = std::tuple(last[0], last[2], last[3]);
+  if (statusSlot)
+    function->setAttr(statusOffsetAttrName,
+                      b.getI64IntegerAttr(plan.offsets[*statusSlot]));
   return function;
 }
 
@@ -160,17 +215,27 @@ Value GraphLowering::getTable(ArrayRef<char> bytes) {
 
 Value GraphLowering::getBuffer(Value tensor) {
   Value owner = getOwner(tensor);
-  Value &buffer = buffers[owner];
-  if (buffer)
+  if (Value buffer = edges.lookup(owner))
     return buffer;
   if (auto slot = slots.find(owner); slot != slots.end())
-    buffer = getSlot(slot->second);
-  else if (auto constant = owner.getDefiningOp<ConstantOp>())
-    buffer = getTable(
+    return getSlot(slot->second);
+  if (auto constant = owner.getDefiningOp<ConstantOp>())
+    return getTable(
         getConstantBytes(cast<DenseElementsAttr>(constant.getValue())));
-  else // An empty tensor, which no layer computes.
-    buffer = getTable({});
-  return buffer;
+  return getTable({}); // An empty tensor, which no layer computes.
+}
+
+Value GraphLowering::getScratch(const Step &step) {
+  Value offset =
+      arith::ConstantIndexOp::create(b, plan.offsets[step.scratchSlot]);
+  if (step.layer.maxParts > 1) {
+    Value stride =
+        arith::ConstantIndexOp::create(b, getScratchStride(step.layer));
+    offset = arith::AddIOp::create(b, offset,
+                                   arith::MulIOp::create(b, part, stride));
+  }
+  return memref::ViewOp::create(b, getBufferType(step.layer.scratchBytes),
+                                workspace, offset, ValueRange());
 }
 
 void GraphLowering::emitStep(const Step &step) {
@@ -185,17 +250,20 @@ void GraphLowering::emitStep(const Step &step) {
   std::array<Value, 3> written = {
       step.op->getNumResults() != 0 ? getBuffer(step.op->getResult(0))
                                     : Value(),
-      layer.scratchBytes != 0 ? getSlot(step.scratchSlot) : Value(),
-      layer.mayFail ? status : Value()};
+      layer.scratchBytes != 0 ? getScratch(step) : Value(),
+      layer.mayFail ? getSlot(*statusSlot) : Value()};
   llvm::copy_if(written, std::back_inserter(operands),
                 [](Value buffer) { return buffer != nullptr; });
+  size_t numBuffers = operands.size();
+  if (layer.maxParts > 1)
+    operands.append({part, parts});
 
   auto function = func::FuncOp::create(
       b.getLoc(), layer.kernel + "_" + std::to_string(&step - steps.data()),
       b.getFunctionType(ValueRange(operands).getTypes(), {}));
   function.setPrivate();
   symbols.insert(function, graph->getIterator());
-  for (unsigned i = outputIndex; i < operands.size(); ++i)
+  for (unsigned i = outputIndex; i < numBuffers; ++i)
     function.setArgAttr(i, "llvm.noalias", b.getUnitAttr());
   func::CallOp::create(b, function, operands);
 
@@ -205,10 +273,65 @@ void GraphLowering::emitStep(const Step &step) {
   for (Value &buffer : written)
     if (buffer)
       buffer = arguments[outputIndex++];
+  SmallVector<Value> share(arguments.drop_front(numBuffers));
+  share.resize(2);
   layer.emit(body, {arguments.take_front(layer.inputs.size()),
                     arguments.slice(layer.inputs.size(), layer.tables.size()),
-                    written[0], written[1], written[2]});
+                    written[0], written[1], written[2], share[0], share[1]});
   func::ReturnOp::create(body);
+}
+
+void GraphLowering::emitSteps(func::FuncOp function) {
+  // Outputs that are inputs, constants or other outputs take a last step.
+  SmallVector<std::pair<Value, Value>> copies;
+  for (auto [result, output] :
+       llvm::zip(getResults(),
+                 function.getArguments().drop_front(graph.getNumArguments())))
+    if (getTensorBytes(result.getType()) != 0 &&
+        edges.lookup(getOwner(result)) != output)
+      copies.emplace_back(result, output);
+  describeSteps(function, !copies.empty());
+
+  auto cases = llvm::to_vector(llvm::seq(std::ssize(steps)));
+  auto choice = scf::IndexSwitchOp::create(
+      b, TypeRange(), function.getArguments().drop_back(2).back(), cases,
+      cases.size());
+  func::ReturnOp::create(b);
+  for (auto [step, region] : llvm::zip_equal(steps, choice.getCaseRegions())) {
+    b.createBlock(&region);
+    emitStep(step);
+    scf::YieldOp::create(b);
+  }
+  b.setLoc(graph.getLoc());
+  b.createBlock(&choice.getDefaultRegion());
+  for (auto [result, output] : copies)
+    memref::CopyOp::create(b, getBuffer(result), output);
+  scf::YieldOp::create(b);
+}
+
+void GraphLowering::describeSteps(func::FuncOp function, bool hasCopies) {
+  SmallVector<int64_t> maxParts;
+  SmallVector<Attribute> rows;
+  auto add = [&](StringRef node, StringRef kernel, StringRef shapes,
+                 int64_t multiplyAdds) {
+    rows.push_back(b.getDictionaryAttr(
+        {{"node", b.getStringAttr(node)},
+         {"kernel", b.getStringAttr(kernel)},
+         {"shapes", b.getStringAttr(shapes)},
+         {"multiply_adds", b.getI64IntegerAttr(multiplyAdds)}}));
+  };
+  for (const Step &step : steps) {
+    auto node = step.op->getLoc()->findInstanceOf<NameLoc>();
+    add(node ? node.getName().getValue() : "", step.layer.kernel,
+        formatShapes(step.op), countMultiplyAdds(step.op));
+    maxParts.push_back(step.layer.maxParts);
+  }
+  if (hasCopies) {
+    add("", "copy", "", 0);
+    maxParts.push_back(1);
+  }
+  function->setAttr(maxPartsAttrName, b.getDenseI64ArrayAttr(maxParts));
+  function->setAttr(stepsAttrName, b.getArrayAttr(rows));
 }
 
 LogicalResult GraphLowering::run(function_ref<Layer(Operation *)> getLayer) {
@@ -224,21 +347,7 @@ LogicalResult GraphLowering::run(function_ref<Layer(Operation *)> getLayer) {
            << maxWorkspaceBytes << " bytes";
 
   func::FuncOp function = createFunction();
-  for (const Step &step : steps)
-    emitStep(step);
-  // What remains are outputs that are inputs, constants or other outputs.
-  b.setLoc(graph.getLoc());
-  for (auto [result, output] :
-       llvm::zip(getResults(),
-                 function.getArguments().drop_front(graph.getNumArguments())))
-    if (getTensorBytes(result.getType()) != 0 && getBuffer(result) != output)
-      memref::CopyOp::create(b, getBuffer(result), output);
-  SmallVector<Value, 1> returned;
-  if (status)
-    returned.push_back(memref::LoadOp::create(
-        b, status, Value(arith::ConstantIndexOp::create(b, 0))));
-  func::ReturnOp::create(b, returned);
-
+  emitSteps(function);
   symbols.erase(graph);
   symbols.insert(function);
   return success();

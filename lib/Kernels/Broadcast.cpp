@@ -35,8 +35,8 @@ SmallVector<Axis> kernels::collapseAxes(Operation *op) {
 }
 
 static void emitAxes(KernelBuilder &b, ArrayRef<Axis> axes, int64_t width,
-                     ArrayRef<Index> inputs, const Index &output,
-                     ChunkFn body) {
+                     ArrayRef<Index> inputs, const Index &output, ChunkFn body,
+                     bool isOutermost = false) {
   const Axis &axis = axes.front();
   auto advance = [&](const Index &position) {
     SmallVector<Index, 2> moved;
@@ -45,12 +45,15 @@ static void emitAxes(KernelBuilder &b, ArrayRef<Axis> axes, int64_t width,
     return moved;
   };
   if (axes.size() == 1) {
-    b.forEachChunk(axis.size, width, [&](const Index &first, int64_t size) {
+    auto emitChunk = [&](const Index &first, int64_t size) {
       body(advance(first), output * axis.size + first, size);
-    });
-    return;
+    };
+    return isOutermost ? b.forEachChunkOfShare(axis.size, width, emitChunk)
+                       : b.forEachChunk(axis.size, width, emitChunk);
   }
-  b.loop(axis.size, [&](const Index &i) {
+  auto [begin, end] =
+      isOutermost ? b.getShare(axis.size) : IndexRange{0, axis.size};
+  b.loop(begin, end, [&](const Index &i) {
     emitAxes(b, axes.drop_front(), width, advance(i), output * axis.size + i,
              body);
   });
@@ -59,5 +62,5 @@ static void emitAxes(KernelBuilder &b, ArrayRef<Axis> axes, int64_t width,
 void kernels::forEachBroadcastChunk(KernelBuilder &b, ArrayRef<Axis> axes,
                                     int64_t width, ChunkFn body) {
   emitAxes(b, axes, width, SmallVector<Index, 2>(axes.front().strides.size()),
-           0, body);
+           0, body, /*isOutermost=*/true);
 }

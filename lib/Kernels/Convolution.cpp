@@ -33,12 +33,19 @@ private:
     Address packed;
   };
 
-  void computeBand(const Address &output);
-  void forEachBlock(function_ref<void(const Block &)> body);
+  int64_t getGroupBlocks() const {
+    return llvm::divideCeilSigned(shape.groupOutputs,
+                                  plan.tile.vectors * b.target.lanes);
+  }
+  void computeBand(const Address &output, const IndexRange &blocks);
+  void forEachBlock(const IndexRange &blocks,
+                    function_ref<void(const Block &)> body);
   SmallVector<Index> locateWindows(const Index &firstPixel);
   Values step(ValueRange sums, ArrayRef<Index> windows, const Index &offset,
               const Address &weights);
 
+  Values startSums(const Block &block);
+  Values finishSums(ValueRange sums);
   void computeTile(ArrayRef<Index> windows, const Block &block,
                    const Address &output);
 
@@ -51,16 +58,15 @@ private:
 };
 } // namespace
 
-void ConvEmitter::forEachBlock(function_ref<void(const Block &)> body) {
-  int64_t span = plan.tile.vectors * b.target.lanes;
-  int64_t blocks = llvm::divideCeilSigned(shape.groupOutputs, span);
-  b.loop(shape.groups, [&](const Index &group) {
-    b.forEachSpan(
-        shape.groupOutputs, span, [&](const Index &block, const Index &first) {
-          body({group,
-                group * shape.groupOutputs + first,
-                {buffers.tables[0], (group * blocks + block) * layout.bytes}});
-        });
+void ConvEmitter::forEachBlock(const IndexRange &blocks,
+                               function_ref<void(const Block &)> body) {
+  b.loop(blocks.begin, blocks.end, [&](const Index &block) {
+    auto [group, index] = b.split(block, shape.groups, getGroupBlocks());
+    Index first = b.getSpanStart(index, plan.tile.vectors * b.target.lanes,
+                                 shape.groupOutputs);
+    body({group,
+          group * shape.groupOutputs + first,
+          {buffers.tables[0], block * layout.bytes}});
   });
 }
 
@@ -89,7 +95,7 @@ SmallVector<Index> ConvEmitter::locateWindows(const Index &firstPixel) {
 Values ConvEmitter::step(ValueRange sums, ArrayRef<Index> windows,
                          const Index &offset, const Address &weights) {
   Values factors;
-  for (int64_t v = 0; v < plan.tile.vectors; ++v) {
+  for (int64_t v = 0; v < plan.getStepVectors(); ++v) {
     Value stored = b.load(weights + v * layout.weightBytes, b.getI8Type(),
                           layout.weightBytes);
     factors.push_back(plan.narrowWeights
@@ -106,10 +112,31 @@ Values ConvEmitter::step(ValueRange sums, ArrayRef<Index> windows,
   return next;
 }
 
+Values ConvEmitter::startSums(const Block &block) {
+  Values sums = loadBiases(b, {1, plan.tile.vectors}, block.packed);
+  if (plan.weightOffset != 0)
+    sums.push_back(b.zeroRegister());
+  Values tile;
+  for (int64_t pixel = 0; pixel < plan.tile.pixels; ++pixel)
+    tile.append(sums);
+  return tile;
+}
+
+// sum(x * w) = sum(x * (w - offset)) + sum(x * offset)
+Values ConvEmitter::finishSums(ValueRange sums) {
+  if (plan.weightOffset == 0)
+    return sums;
+  Values results;
+  for (; !sums.empty(); sums = sums.drop_front(plan.getStepVectors()))
+    for (Value sum : sums.take_front(plan.tile.vectors))
+      results.push_back(arith::AddIOp::create(b, sum, sums[plan.tile.vectors]));
+  return results;
+}
+
 void ConvEmitter::computeTile(ArrayRef<Index> windows, const Block &block,
                               const Address &output) {
   int64_t tapRowBytes = y.dilation / plan.rowStep * plan.getStagedRowBytes();
-  int64_t stepBytes = plan.tile.vectors * layout.weightBytes;
+  int64_t stepBytes = plan.getStepVectors() * layout.weightBytes;
   Index groupOffset = block.group * (shape.groupInputs * plan.getInputBytes());
   auto sumRun = [&](const Index &row, const Index &run, ValueRange sums) {
     Index offset =
@@ -123,21 +150,20 @@ void ConvEmitter::computeTile(ArrayRef<Index> windows, const Block &block,
                                   weights + k * stepBytes);
                     });
   };
-  Values sums =
-      b.reduce(0, y.taps, loadBiases(b, plan.tile, block.packed),
-               [&](const Index &row, ValueRange outer) {
-                 return b.reduce(0, plan.getRunsPerRow(), outer,
-                                 [&](const Index &run, ValueRange inner) {
-                                   return sumRun(row, run, inner);
-                                 });
-               });
+  Values sums = b.reduce(
+      0, y.taps, startSums(block), [&](const Index &row, ValueRange outer) {
+        return b.reduce(0, plan.getRunsPerRow(), outer,
+                        [&](const Index &run, ValueRange inner) {
+                          return sumRun(row, run, inner);
+                        });
+      });
 
-  epilogue.storeTile(b, plan.tile, sums, block.packed + layout.scalerOffset,
-                     shape.groupOutputs, output + block.firstChannel,
-                     shape.outputChannels());
+  epilogue.storeTile(b, plan.tile, finishSums(sums),
+                     block.packed + layout.scalerOffset, shape.groupOutputs,
+                     output + block.firstChannel, shape.outputChannels());
 }
 
-void ConvEmitter::computeBand(const Address &output) {
+void ConvEmitter::computeBand(const Address &output, const IndexRange &blocks) {
   auto forEachTile = [&](auto body) {
     b.forEachSpan(plan.bandRows * x.output(), plan.tile.pixels,
                   [&](const Index &, const Index &first) {
@@ -148,11 +174,11 @@ void ConvEmitter::computeBand(const Address &output) {
   if (plan.pixelsOuter) {
     forEachTile([&](ArrayRef<Index> windows, const Address &to) {
       forEachBlock(
-          [&](const Block &block) { computeTile(windows, block, to); });
+          blocks, [&](const Block &block) { computeTile(windows, block, to); });
     });
     return;
   }
-  forEachBlock([&](const Block &block) {
+  forEachBlock(blocks, [&](const Block &block) {
     forEachTile([&](ArrayRef<Index> windows, const Address &to) {
       computeTile(windows, block, to);
     });
@@ -160,22 +186,26 @@ void ConvEmitter::computeBand(const Address &output) {
 }
 
 void ConvEmitter::emit() {
-  forEachBand(b, plan, input, buffers,
-              [&](const Address &output) { computeBand(output); });
+  forEachBand(b, plan, input, buffers, shape.groups * getGroupBlocks(),
+              [&](const Address &output, const IndexRange &blocks) {
+                computeBand(output, blocks);
+              });
 }
 
 Layer kernels::getConvolutionLayer(Value input, const WeightedSum &sum,
                                    const Target &target) {
-  ConvPlan plan =
-      isQuantized(input)
-          ? planConvolution(sum.shape, sum.weightsFitBytes(), target)
-          : planFloatConvolution(sum.shape, target);
+  ConvPlan plan = isQuantized(input)
+                      ? planConvolution(sum.shape, sum.weightsFitBytes(),
+                                        target, sum.findWeightOffset())
+                      : planFloatConvolution(sum.shape, target);
   if (std::optional<Layer> layer = getWinogradLayer(input, sum, plan, target))
     return std::move(*layer);
 
   PackedWeights packed = packConvolution(sum, plan, target);
   ConvKernel kernel{plan, sum.input, sum.epilogue, packed.layout};
-  Layer layer{.inputs = {input}, .scratchBytes = plan.getScratchBytes()};
+  Layer layer{.inputs = {input},
+              .scratchBytes = plan.getScratchBytes(),
+              .maxParts = divisible};
   layer.tables.push_back(std::move(packed.table));
   layer.emit =
       emitWith(target, [kernel](KernelBuilder &b, const LayerBuffers &buffers) {

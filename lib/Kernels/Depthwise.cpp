@@ -59,7 +59,8 @@ void DepthwiseEmitter::fillPadding() {
     Address row{buffers.scratch, slot * plan.getStagedRowBytes()};
     auto fillPixels = [&](int64_t first, int64_t count) {
       b.fill(row + first * channels * 4, count * channels * depth,
-             getDotElement(b, plan.dot), getDotZeroPoint(plan.dot, input));
+             getDotElement(b, plan.dot),
+             getDotZeroPoint(plan.dot, input, b.target));
     };
     fillPixels(0, x.before);
     fillPixels(x.before + x.input, x.after);
@@ -166,14 +167,14 @@ void DepthwiseEmitter::emit() {
   int64_t advance = y.stride / plan.rowStep;
   // The first output row stages the whole ring, the others what it lacks.
   int64_t kept = std::max<int64_t>(0, ring - advance);
-  b.loop(plan.shape.batch, [&](const Index &image) {
-    b.loop(y.output(), [&](const Index &row) {
-      Index first = row * advance;
-      b.loop(first + b.min(row * kept, kept), first + ring,
-             [&](const Index &staged) { stageRow(image, staged); });
-      computeRow(first, {buffers.output,
-                         (image * y.output() + row) * (x.output() * channels)});
-    });
+  IndexRange share = b.getShare(plan.shape.batch * y.output());
+  b.loop(share.begin, share.end, [&](const Index &index) {
+    auto [image, row] = b.split(index, plan.shape.batch, y.output());
+    Index first = row * advance;
+    Index rowsDone = b.min(row, index - share.begin);
+    b.loop(first + b.min(rowsDone * kept, kept), first + ring,
+           [&](const Index &staged) { stageRow(image, staged); });
+    computeRow(first, {buffers.output, index * (x.output() * channels)});
   });
 }
 
@@ -184,7 +185,8 @@ Layer kernels::getDepthwiseLayer(Value input, const WeightedSum &sum,
   DepthwiseKernel kernel{plan, sum.input, sum.epilogue, packed.layout};
   Layer layer{.inputs = {input},
               .scratchBytes =
-                  kernel.getPaddingRowOffset() + kernel.getRowSize()};
+                  kernel.getPaddingRowOffset() + kernel.getRowSize(),
+              .maxParts = divisible};
   layer.tables.push_back(std::move(packed.table));
   layer.emit =
       emitWith(target, [kernel](KernelBuilder &b, const LayerBuffers &buffers) {

@@ -81,7 +81,7 @@ static void repeatShortConstant(ElementwiseKernel &kernel, Layer &layer,
 
 Layer kernels::getElementwiseLayer(Operation *op, const Target &target) {
   ElementwiseKernel kernel{op, collapseAxes(op)};
-  Layer layer{.inputs = op->getOperands()};
+  Layer layer{.inputs = op->getOperands(), .maxParts = divisible};
   repeatShortConstant(kernel, layer, target.registerBytes());
   layer.emit = emitWith(target, kernel);
   return layer;

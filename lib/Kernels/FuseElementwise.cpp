@@ -63,6 +63,41 @@ static Value decompose(ImplicitLocOpBuilder &b, Operation *op) {
   return {};
 }
 
+/// mul(x, lookup(x)) -> lookup(x), which is how TensorFlow Lite writes a swish.
+static Value tabulateProduct(ImplicitLocOpBuilder &b, MulOp op,
+                             int lookupOperand) {
+  auto lookup = op->getOperand(lookupOperand).getDefiningOp<LookupOp>();
+  DenseElementsAttr factors;
+  if (!lookup || lookup.getInput() != op->getOperand(1 - lookupOperand) ||
+      isComputedByElement(op) ||
+      !matchPattern(lookup.getTable(), m_Constant(&factors)))
+    return {};
+  Quantization input = getQuantization(lookup.getInput().getType());
+  Requantization last = getRequantization(op);
+  int32_t steps = input.getStorageRange().min - input.zeroPoint;
+  Bytes entries;
+  for (int32_t factor :
+       getCentredValues(factors, getElementTypeOrSelf(lookup))) {
+    auto stored = static_cast<int32_t>(
+        int64_t{applyMultiplier(steps++ * factor, last.getMultiplier(0))} +
+        last.output.zeroPoint);
+    entries.push_back(static_cast<char>(
+        std::clamp(stored, last.output.range.min, last.output.range.max)));
+  }
+  ShapedType type = factors.getType().clone(op.getType().getElementType());
+  return LookupOp::create(
+      b, op.getType(), lookup.getInput(),
+      ConstantOp::create(b, type, getConstantFromBytes(type, entries)));
+}
+
+static Value simplify(ImplicitLocOpBuilder &b, Operation *op) {
+  if (auto mul = dyn_cast<MulOp>(op); mul && hasPlainShapes(op))
+    for (int operand : {0, 1})
+      if (Value lookup = tabulateProduct(b, mul, operand))
+        return lookup;
+  return decompose(b, op);
+}
+
 static bool canFuse(Operation *op) {
   return op && isComputedByElement(op) && hasPlainShapes(op);
 }
@@ -122,7 +157,7 @@ struct FuseElementwise
     IRRewriter rewriter(&getContext());
     for (Operation &op : llvm::make_early_inc_range(getOperation().getOps())) {
       ImplicitLocOpBuilder b(op.getLoc(), &op);
-      if (Value parts = decompose(b, &op))
+      if (Value parts = simplify(b, &op))
         rewriter.replaceOp(&op, parts);
     }
 

@@ -62,16 +62,20 @@ Value kernels::toDotInputs(KernelBuilder &b, DotKind kind, Value stored,
   if (kind == DotKind::Floats)
     return stored;
   if (kind == DotKind::Bytes)
-    return isSigned ? arith::XOrIOp::create(b, stored, intLike(b, stored, -128))
-                    : stored;
+    return isSigned != b.target.dotBytesAreSigned
+               ? arith::XOrIOp::create(b, stored, intLike(b, stored, -128))
+               : stored;
   Type words = withElement(stored, b.getI16Type());
   if (isSigned)
     return arith::ExtSIOp::create(b, words, stored);
   return arith::ExtUIOp::create(b, words, stored);
 }
 
-int32_t kernels::getDotZeroPoint(DotKind kind, const Quantization &input) {
-  return input.zeroPoint + (kind == DotKind::Bytes && input.isSigned ? 128 : 0);
+int32_t kernels::getDotZeroPoint(DotKind kind, const Quantization &input,
+                                 const Target &target) {
+  if (kind != DotKind::Bytes || input.isSigned == target.dotBytesAreSigned)
+    return input.zeroPoint;
+  return input.zeroPoint + (input.isSigned ? 128 : -128);
 }
 
 Value kernels::packWords(KernelBuilder &b, Value lhs, Value rhs) {

@@ -17,7 +17,8 @@ Value dot(KernelBuilder &b, DotKind kind, Value sums, Value inputs,
 Value toDotInputs(KernelBuilder &b, DotKind kind, Value stored, bool isSigned);
 
 /// The zero point of what `toDotInputs` gives.
-int32_t getDotZeroPoint(DotKind kind, const Quantization &input);
+int32_t getDotZeroPoint(DotKind kind, const Quantization &input,
+                        const Target &target);
 
 IntegerType getDotElement(Builder &b, DotKind kind);
 

@@ -126,9 +126,48 @@ void KernelBuilder::branch(Value condition, function_ref<void()> ifTrue,
 void KernelBuilder::forEachSpan(int64_t total, int64_t span,
                                 function_ref<void(Index, Index)> body) {
   loop(llvm::divideCeilSigned(total, span), [&](const Index &index) {
-    bool overlaps = total > span && total % span != 0;
-    body(index, overlaps ? min(index * span, total - span) : index * span);
+    body(index, getSpanStart(index, span, total));
   });
+}
+
+Index KernelBuilder::getSpanStart(const Index &index, int64_t span,
+                                  int64_t total) {
+  bool overlaps = total > span && total % span != 0;
+  return overlaps ? min(index * span, total - span) : index * span;
+}
+
+std::pair<Index, Index> KernelBuilder::split(const Index &index, int64_t outer,
+                                             int64_t inner) {
+  if (outer == 1)
+    return {0, index};
+  if (inner == 1)
+    return {index, 0};
+  return {quotient(index, inner), remainder(index, inner)};
+}
+
+IndexRange KernelBuilder::getShare(int64_t total) {
+  if (!part)
+    return {0, total};
+  return {combine<arith::DivUIOp>(*this, Index(part) * total, parts),
+          combine<arith::DivUIOp>(*this, (Index(part) + 1) * total, parts)};
+}
+
+void KernelBuilder::loopOverShare(int64_t total,
+                                  function_ref<void(Index)> body) {
+  auto [begin, end] = getShare(total);
+  loop(begin, end, body);
+}
+
+void KernelBuilder::forEachChunkOfShare(
+    int64_t total, int64_t width, function_ref<void(Index, int64_t)> body) {
+  if (!part)
+    return forEachChunk(total, width, body);
+  if (total >= width)
+    loopOverShare(total / width,
+                  [&](const Index &index) { body(index * width, width); });
+  // A share of one item falls to the last part.
+  if (int64_t rest = total % width; rest != 0)
+    loopOverShare(1, [&](const Index &) { body(total - rest, rest); });
 }
 
 void KernelBuilder::forEachChunk(int64_t total, int64_t width,

@@ -35,6 +35,11 @@ struct Address {
   }
 };
 
+/// The indices from `begin` up to `end`.
+struct IndexRange {
+  Index begin, end;
+};
+
 using Values = SmallVector<Value>;
 
 class KernelBuilder : public ImplicitLocOpBuilder {
@@ -71,6 +76,20 @@ public:
   void forEachChunk(int64_t total, int64_t width,
                     function_ref<void(Index, int64_t)> body);
 
+  /// Where `forEachSpan` starts its `index`th span.
+  Index getSpanStart(const Index &index, int64_t span, int64_t total);
+  /// The two digits of an index below `outer * inner`.
+  std::pair<Index, Index> split(const Index &index, int64_t outer,
+                                int64_t inner);
+
+  /// The share of `total` items that falls to this part of the layer. It may be
+  /// empty.
+  IndexRange getShare(int64_t total);
+  /// `loop` and `forEachChunk`, over that share.
+  void loopOverShare(int64_t total, function_ref<void(Index)> body);
+  void forEachChunkOfShare(int64_t total, int64_t width,
+                           function_ref<void(Index, int64_t)> body);
+
   /// Reads `count` elements, and no more bytes, into a vector of `lanes`. Spare
   /// lanes are zero.
   Value load(const Address &from, Type element, int64_t count, int64_t lanes);
@@ -104,6 +123,8 @@ public:
   Value concat(Value lhs, Value rhs);
 
   const Target &target;
+  /// As in `LayerBuffers`.
+  Value part, parts;
 };
 
 int64_t getLanes(Value vector);

@@ -47,12 +47,18 @@ struct ReducedShape {
 /// Nothing if the axes of the mean or reduce `op` are not adjacent.
 std::optional<ReducedShape> getReducedShape(Operation *op);
 
+/// The `Layer::maxParts` of a kernel that computes only its share of the work.
+/// The pass lowers it to what the work is worth.
+constexpr int64_t divisible = 64;
+
 /// Makes a `Layer::emit` of a function that takes a `KernelBuilder`.
 template <typename Fn>
 auto emitWith(const Target &target, Fn emit) {
   return [&target, emit = std::move(emit)](
              ImplicitLocOpBuilder &outer, const LayerBuffers &buffers) mutable {
     KernelBuilder b(outer, target);
+    b.part = buffers.part;
+    b.parts = buffers.parts;
     emit(b, buffers);
   };
 }

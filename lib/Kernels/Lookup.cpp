@@ -63,7 +63,7 @@ std::optional<Layer> kernels::getLookupLayer(LookupOp op,
   int64_t total = op.getType().getNumElements();
   auto emit = [=](KernelBuilder &b, const LayerBuffers &buffers) {
     int64_t width = b.target.registerBytes();
-    b.forEachChunk(total, width, [&](const Index &first, int64_t size) {
+    b.forEachChunkOfShare(total, width, [&](const Index &first, int64_t size) {
       Value bytes =
           b.load({buffers.inputs[0], first}, b.getI8Type(), size, width);
       Value found = shuffles ? lookUpByShuffles(b, buffers.tables[0], bytes)
@@ -73,5 +73,6 @@ std::optional<Layer> kernels::getLookupLayer(LookupOp op,
   };
   return Layer{.inputs = {op.getInput()},
                .tables = {shuffles ? getRowDifferences(table) : table},
+               .maxParts = divisible,
                .emit = emitWith(target, emit)};
 }

@@ -69,6 +69,17 @@ static std::optional<Layer> getVectorLayer(Operation *op,
       .Default(std::nullopt);
 }
 
+/// Each part should take several times as long as it does to hand it out.
+static int64_t countWorthwhileParts(Operation *op, const Target &target,
+                                    int64_t cyclesPerPart) {
+  int64_t bytes = getTensorBytes(op->getResult(0).getType());
+  for (Type type : op->getOperandTypes())
+    bytes += getTensorBytes(type);
+  int64_t cycles =
+      countMultiplyAdds(op) / (2 * target.lanes) + bytes / target.lanes;
+  return std::max<int64_t>(1, cycles / std::max<int64_t>(1, cyclesPerPart));
+}
+
 namespace {
 struct LowerToVector : qgraph::impl::LowerToVectorPassBase<LowerToVector> {
   using Base::Base;
@@ -84,6 +95,8 @@ struct LowerToVector : qgraph::impl::LowerToVectorPassBase<LowerToVector> {
       std::optional<Layer> layer = getVectorLayer(op, target);
       if (!layer)
         return getLoopsLayer(op);
+      layer->maxParts = std::min(
+          layer->maxParts, countWorthwhileParts(op, target, cyclesPerPart));
       if (layer->kernel.empty())
         layer->kernel = op->getName().stripDialect();
       layer->kernel += "_" + target.name.str();

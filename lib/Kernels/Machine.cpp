@@ -49,6 +49,11 @@ mlir::qgraph::createTargetMachine(StringRef tripleName, StringRef cpu,
   if (!target)
     return createStringError("unknown target '" + tripleName + "'");
 
+  if (!triple.isArch64Bit() || !triple.isLittleEndian())
+    return createStringError(
+        "the target '" + tripleName +
+        "' is unsupported: it must be 64-bit and little-endian");
+
   // LLVM would warn about a name that it does not know, and carry on.
   std::unique_ptr<MCSubtargetInfo> generic(
       target->createMCSubtargetInfo(triple, "", ""));

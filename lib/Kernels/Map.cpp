@@ -31,7 +31,9 @@ Layer kernels::getMapLayer(Operation *op, const Target &target) {
     };
     forEachBroadcastChunk(b, axes, 2 * b.target.lanes, emitChunk);
   };
-  return {.inputs = op->getOperands(), .emit = emitWith(target, emit)};
+  return {.inputs = op->getOperands(),
+          .maxParts = divisible,
+          .emit = emitWith(target, emit)};
 }
 
 std::optional<Layer> kernels::getTransposeLayer(TransposeOp op,
@@ -43,8 +45,10 @@ std::optional<Layer> kernels::getTransposeLayer(TransposeOp op,
   Dims dims(op.getInput().getType().getShape());
   dims.back() *= getElementBytes(op.getType().getElementType());
   SmallVector<int64_t> strides = computeStrides(dims);
-  auto axes = llvm::map_to_vector(
-      order, [&](int64_t axis) { return Axis{dims[axis], {strides[axis]}}; });
+  SmallVector<Axis> axes;
+  for (int64_t axis : order)
+    if (dims[axis] != 1 || axis == order.back())
+      axes.push_back({dims[axis], {strides[axis]}});
 
   auto emit = [axes](KernelBuilder &b, const LayerBuffers &buffers) {
     forEachBroadcastChunk(
@@ -54,5 +58,7 @@ std::optional<Layer> kernels::getTransposeLayer(TransposeOp op,
                   {buffers.output, to});
         });
   };
-  return Layer{.inputs = {op.getInput()}, .emit = emitWith(target, emit)};
+  return Layer{.inputs = {op.getInput()},
+               .maxParts = divisible,
+               .emit = emitWith(target, emit)};
 }

@@ -44,6 +44,14 @@ bool WeightedSum::weightsFitBytes() const {
   return llvm::all_of(weights, llvm::isInt<8>);
 }
 
+std::optional<int32_t> WeightedSum::findWeightOffset() const {
+  auto [least, most] = std::ranges::minmax(weights);
+  int32_t offset = std::max(most - 127, -128);
+  if (!llvm::isInt<8>(offset) || !llvm::isInt<8>(least - offset))
+    return std::nullopt;
+  return offset;
+}
+
 namespace {
 /// The input that one slot of a dot-product step multiplies.
 struct Slot {
@@ -54,7 +62,8 @@ struct Slot {
 class Packer {
 public:
   Packer(const WeightedSum &sum, DotKind dot, bool narrowWeights, Tile tile,
-         const Target &target, ArrayRef<std::optional<Slot>> slots);
+         const Target &target, ArrayRef<std::optional<Slot>> slots,
+         int32_t weightOffset = 0);
 
   /// Appends the blocks that cover `count` output channels from `first`.
   void addChannels(int64_t first, int64_t count);
@@ -71,24 +80,30 @@ private:
   int64_t lanes, blockChannels;
   ArrayRef<std::optional<Slot>> slots;
   const Scaler &scaler;
+  int64_t inputZeroPoint;
+  int32_t weightOffset;
   PackedWeights packed;
 };
 } // namespace
 
 Packer::Packer(const WeightedSum &sum, DotKind dot, bool narrowWeights,
                Tile tile, const Target &target,
-               ArrayRef<std::optional<Slot>> slots)
+               ArrayRef<std::optional<Slot>> slots, int32_t weightOffset)
     : sum(sum), dot(dot), storesBytes(narrowWeights || dot == DotKind::Bytes),
       lanes(target.lanes), blockChannels(tile.vectors * lanes), slots(slots),
-      scaler(sum.epilogue.getScaler()) {
+      scaler(sum.epilogue.getScaler()),
+      inputZeroPoint(getDotZeroPoint(dot, sum.input, target)),
+      weightOffset(weightOffset) {
   BlockLayout &layout = packed.layout;
   layout.scalerOffset = tile.vectors * target.registerBytes();
   layout.weightsOffset = layout.scalerOffset * (1 + scaler.getNumOperands());
   layout.weightBytes = target.registerBytes() / (narrowWeights ? 2 : 1);
   int64_t steps = std::ssize(slots) / getDotDepth(dot);
-  layout.bytes = static_cast<int64_t>(llvm::alignTo(
-      layout.weightsOffset + steps * tile.vectors * layout.weightBytes,
-      target.registerBytes()));
+  layout.bytes = static_cast<int64_t>(
+      llvm::alignTo(layout.weightsOffset +
+                        steps * (tile.vectors + (weightOffset != 0 ? 1 : 0)) *
+                            layout.weightBytes,
+                    target.registerBytes()));
 }
 
 void Packer::addWeight(int64_t channel, const std::optional<Slot> &slot) {
@@ -96,7 +111,7 @@ void Packer::addWeight(int64_t channel, const std::optional<Slot> &slot) {
       slot ? sum.shape.weightIndex(channel, slot->tap, slot->groupInput) : 0;
   if (dot == DotKind::Floats)
     return appendBytes<float>(packed.table, sum.reals[index]);
-  int weight = slot ? sum.weights[index] : 0;
+  int weight = slot ? sum.weights[index] - weightOffset : 0;
   packed.table.push_back(static_cast<char>(weight));
   if (!storesBytes)
     packed.table.push_back(static_cast<char>(weight >> 8));
@@ -107,8 +122,7 @@ int32_t Packer::getBias(int64_t channel) const {
   if (dot == DotKind::Floats)
     return 0;
   int64_t total = sum.sumWeights(channel, std::identity());
-  return static_cast<int32_t>(sum.bias[channel] -
-                              getDotZeroPoint(dot, sum.input) * total);
+  return static_cast<int32_t>(sum.bias[channel] - inputZeroPoint * total);
 }
 
 void Packer::addBlock(int64_t first, int64_t count) {
@@ -125,10 +139,14 @@ void Packer::addBlock(int64_t first, int64_t count) {
         table, scaler.getOperandWords(ArrayRef(channels).slice(i, lanes)));
 
   int64_t depth = getDotDepth(dot);
-  for (int64_t step = 0; step < std::ssize(slots); step += depth)
+  for (int64_t step = 0; step < std::ssize(slots); step += depth) {
     for (int64_t channel : channels)
       for (const std::optional<Slot> &slot : slots.slice(step, depth))
         addWeight(channel, slot);
+    for (int64_t lane = 0; weightOffset != 0 && lane < lanes; ++lane)
+      for (const std::optional<Slot> &slot : slots.slice(step, depth))
+        table.push_back(static_cast<char>(slot ? weightOffset : 0));
+  }
   table.resize(end);
 }
 
@@ -149,7 +167,8 @@ PackedWeights kernels::packConvolution(const WeightedSum &sum,
     if ((tap + 1) % plan.runTaps == 0)
       slots.resize(llvm::alignTo(slots.size(), getDotDepth(plan.dot)));
   }
-  Packer packer(sum, plan.dot, plan.narrowWeights, plan.tile, target, slots);
+  Packer packer(sum, plan.dot, plan.narrowWeights, plan.tile, target, slots,
+                plan.weightOffset);
   for (int64_t group = 0; group < shape.groups; ++group)
     packer.addChannels(group * shape.groupOutputs, shape.groupOutputs);
   return packer.take();

@@ -28,6 +28,8 @@ struct WeightedSum {
   std::vector<int32_t> bias;
 
   bool weightsFitBytes() const;
+  /// An i8 that, taken from each weight, leaves an i8.
+  std::optional<int32_t> findWeightOffset() const;
   /// `sum(function(weight))` over an output channel's weights.
   int64_t sumWeights(int64_t channel, function_ref<int(int)> function) const;
 };

@@ -81,7 +81,8 @@ int64_t ConvPlan::getScratchBytes() const {
 /// and four vector operations in each.
 static double getStepCycles(const ConvPlan &plan, const Target &target) {
   constexpr double loopOverhead = 0.25;
-  auto [pixels, vectors] = plan.tile;
+  int64_t pixels = plan.tile.pixels;
+  int64_t vectors = plan.getStepVectors();
   bool inPlace = accumulatesInPlace(target, plan.dot);
   auto products = static_cast<double>(pixels * vectors);
   double operations = products * (inPlace ? 1 : 2) +
@@ -130,8 +131,11 @@ static ConvShape flattenIfPointwise(ConvShape shape) {
 }
 
 static ConvPlan planBands(const ConvShape &shape, DotKind dot,
-                          bool weightsFitBytes, const Target &target) {
-  ConvPlan plan{.shape = flattenIfPointwise(shape), .dot = dot};
+                          bool weightsFitBytes, const Target &target,
+                          int32_t weightOffset = 0) {
+  ConvPlan plan{.shape = flattenIfPointwise(shape),
+                .dot = dot,
+                .weightOffset = weightOffset};
   const auto &[y, x] = plan.shape.window;
   plan.rowStep = y.taps == 1 ? y.stride : std::gcd(y.stride, y.dilation);
   plan.runTaps = shape.groups == 1 && x.dilation == 1 ? x.taps : 1;
@@ -149,24 +153,34 @@ static ConvPlan planBands(const ConvShape &shape, DotKind dot,
     if (plan.getScratchBytes() > bandBudget &&
         (plan.bandRows - 1) * x.output() >= 2 * maxTilePixels)
       break;
-    forEachTile(target, plan.dot, plan.bandRows * x.output(),
-                shape.groupOutputs, [&](Tile tile) {
-                  plan.tile = tile;
-                  if (double cycles = getCycles(plan, target);
-                      cycles < bestCycles) {
-                    best = plan;
-                    bestCycles = cycles;
-                  }
-                });
+    forEachTile(
+        target, plan.dot, plan.bandRows * x.output(), shape.groupOutputs,
+        [&](Tile tile) {
+          plan.tile = tile;
+          if (weightOffset != 0 &&
+              (tile.pixels + 1) * plan.getStepVectors() >= target.registers)
+            return;
+          if (double cycles = getCycles(plan, target); cycles < bestCycles) {
+            best = plan;
+            bestCycles = cycles;
+          }
+        });
   }
   return best;
 }
 
 ConvPlan mlir::qgraph::planConvolution(const ConvShape &shape,
                                        bool weightsFitBytes,
-                                       const Target &target) {
-  return planBands(shape, chooseDot(target, weightsFitBytes), weightsFitBytes,
-                   target);
+                                       const Target &target,
+                                       std::optional<int32_t> weightOffset) {
+  ConvPlan plain = planBands(shape, chooseDot(target, weightsFitBytes),
+                             weightsFitBytes, target);
+  if (weightsFitBytes || !weightOffset || target.dotBytes.empty())
+    return plain;
+  ConvPlan shifted = planBands(shape, DotKind::Bytes, /*weightsFitBytes=*/true,
+                               target, *weightOffset);
+  return getCycles(shifted, target) < getCycles(plain, target) ? shifted
+                                                               : plain;
 }
 
 ConvPlan mlir::qgraph::planFloatConvolution(const ConvShape &shape,

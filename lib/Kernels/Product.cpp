@@ -107,12 +107,14 @@ void ProductKernel::emitBatches(KernelBuilder &b, const LayerBuffers &buffers,
   int64_t height = std::min(rows, b.target.registers / 4);
   b.forEachChunk(
       columns, 2 * b.target.lanes, [&](const Index &column, int64_t width) {
-        b.forEachSpan(rows, height, [&](const Index &, const Index &row) {
-          emitTile(b, buffers,
-                   {starts[0] + row * depth, starts[1] + column,
-                    starts[2] + row * columns + column},
-                   height, width);
-        });
+        b.loopOverShare(llvm::divideCeilSigned(rows, height),
+                        [&](const Index &index) {
+                          Index row = b.getSpanStart(index, height, rows);
+                          emitTile(b, buffers,
+                                   {starts[0] + row * depth, starts[1] + column,
+                                    starts[2] + row * columns + column},
+                                   height, width);
+                        });
       });
 }
 
@@ -124,5 +126,6 @@ std::optional<Layer> kernels::getProductLayer(Operation *op,
        getQuantizedAxis(matmul.getWeights().getType())))
     return std::nullopt;
   return Layer{.inputs = op->getOperands(),
+               .maxParts = divisible,
                .emit = emitWith(target, ProductKernel(op))};
 }

@@ -54,14 +54,15 @@ static Layer getPoolLayer(OpT op, const Target &target, Fn body) {
                                output + first);
                      });
     };
-    b.loop(batch, [&](const Index &n) {
-      b.loop(y.output(), [&](const Index &row) {
-        b.loop(x.output(),
-               [&](const Index &column) { emitPixel(n, row, column); });
-      });
+    b.loopOverShare(batch * y.output(), [&](const Index &index) {
+      auto [n, row] = b.split(index, batch, y.output());
+      b.loop(x.output(),
+             [&](const Index &column) { emitPixel(n, row, column); });
     });
   };
-  return {.inputs = {op.getInput()}, .emit = emitWith(target, emit)};
+  return {.inputs = {op.getInput()},
+          .maxParts = divisible,
+          .emit = emitWith(target, emit)};
 }
 
 Layer kernels::getMaxPoolLayer(MaxPoolOp op, const Target &target) {
@@ -162,18 +163,19 @@ Value MeanKernel::sumRow(KernelBuilder &b, const Address &from) const {
 
 void MeanKernel::operator()(KernelBuilder &b,
                             const LayerBuffers &buffers) const {
+  if (inner == 1)
+    return b.loopOverShare(outer, [&](const Index &i) {
+      epilogue.storeUniform(b, sumRow(b, {buffers.inputs[0], i * count}), 1,
+                            {buffers.output, i});
+    });
   b.loop(outer, [&](const Index &i) {
     Address from{buffers.inputs[0], i * (count * inner)};
     Address to{buffers.output, i * inner};
-    if (inner == 1) {
-      epilogue.storeUniform(b, sumRow(b, from), 1, to);
-      return;
-    }
-    b.forEachChunk(inner, b.target.registerBytes(),
-                   [&](const Index &first, int64_t size) {
-                     epilogue.storeUniform(b, sumColumns(b, from + first, size),
-                                           size, to + first);
-                   });
+    b.forEachChunkOfShare(
+        inner, b.target.registerBytes(), [&](const Index &first, int64_t size) {
+          epilogue.storeUniform(b, sumColumns(b, from + first, size), size,
+                                to + first);
+        });
   });
 }
 
@@ -183,5 +185,7 @@ std::optional<Layer> kernels::getMeanLayer(MeanOp op, const Target &target) {
     return std::nullopt;
   MeanKernel kernel{*shape, getQuantization(op.getInput().getType()),
                     Epilogue(getRequantization(op))};
-  return Layer{.inputs = {op.getInput()}, .emit = emitWith(target, kernel)};
+  return Layer{.inputs = {op.getInput()},
+               .maxParts = divisible,
+               .emit = emitWith(target, kernel)};
 }

@@ -27,7 +27,8 @@ struct Stager {
 
 void Stager::fillWithPadding(const Index &offset, int64_t bytes) {
   b.fill({buffers.scratch, offset}, bytes / plan.getInputBytes(),
-         getDotElement(b, plan.dot), getDotZeroPoint(plan.dot, input));
+         getDotElement(b, plan.dot),
+         getDotZeroPoint(plan.dot, input, b.target));
 }
 
 /// Stages `count` elements, from the input's `first`.
@@ -73,8 +74,8 @@ void Stager::stageBand(const Index &image, const Index &firstRow) {
 
 void kernels::forEachBand(KernelBuilder &b, const ConvPlan &plan,
                           const Quantization &input,
-                          const LayerBuffers &buffers,
-                          function_ref<void(const Address &)> compute) {
+                          const LayerBuffers &buffers, int64_t blocks,
+                          BandFn compute) {
   const ConvShape &shape = plan.shape;
   Stager stager{b, plan, input, buffers};
   // Staging leaves the rims alone, so they are written once.
@@ -83,11 +84,25 @@ void kernels::forEachBand(KernelBuilder &b, const ConvPlan &plan,
 
   int64_t height = shape.window.y.output();
   int64_t rowSize = shape.window.x.output() * shape.outputChannels();
-  b.loop(shape.batch, [&](const Index &image) {
-    b.forEachSpan(
-        height, plan.bandRows, [&](const Index &, const Index &firstRow) {
-          stager.stageBand(image, firstRow);
-          compute({buffers.output, (image * height + firstRow) * rowSize});
-        });
-  });
+  int64_t imageBands = llvm::divideCeilSigned(height, plan.bandRows);
+  auto computeBand = [&](const Index &band, const IndexRange &range) {
+    auto [image, index] = b.split(band, shape.batch, imageBands);
+    Index firstRow = b.getSpanStart(index, plan.bandRows, height);
+    stager.stageBand(image, firstRow);
+    compute({buffers.output, (image * height + firstRow) * rowSize}, range);
+  };
+
+  // Few bands would not divide evenly, so then a part may start or end in one.
+  constexpr int64_t manyBands = 48;
+  int64_t bands = shape.batch * imageBands;
+  if (!b.part || blocks == 1 || bands >= manyBands)
+    return b.loopOverShare(
+        bands, [&](const Index &band) { computeBand(band, {0, blocks}); });
+  IndexRange share = b.getShare(bands * blocks);
+  Index firstBand = b.quotient(share.begin, blocks);
+  b.loop(firstBand, b.quotient(share.end + (blocks - 1), blocks),
+         [&](const Index &band) {
+           computeBand(band, {b.max(share.begin - band * blocks, 0),
+                              b.min(share.end - band * blocks, blocks)});
+         });
 }

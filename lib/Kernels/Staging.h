@@ -7,11 +7,14 @@
 
 namespace mlir::qgraph::kernels {
 
+/// Takes a band's place in the output, and the blocks of channels to compute.
+using BandFn = function_ref<void(const Address &, const IndexRange &)>;
+
 /// Copies each band of a convolution's input to the start of the scratch,
 /// padded and converted, and calls `compute` with the band's first result.
 void forEachBand(KernelBuilder &b, const ConvPlan &plan,
                  const Quantization &input, const LayerBuffers &buffers,
-                 function_ref<void(const Address &)> compute);
+                 int64_t blocks, BandFn compute);
 
 } // namespace mlir::qgraph::kernels
 

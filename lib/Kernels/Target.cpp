@@ -48,16 +48,25 @@ constexpr Target targets[] = {
      .packSignedBytes = "llvm.x86.avx2.packsswb",
      .packUnsignedBytes = "llvm.x86.avx2.packuswb",
      .shuffleBytes = "llvm.x86.avx2.pshuf.b"},
-    {.name = "portable", .lanes = 4, .registers = 16},
+    {.name = "neondot",
+     .architecture = "aarch64",
+     .requiredFeatures = "+dotprod",
+     .lanes = 4,
+     .registers = 32,
+     .dotBytes = "llvm.aarch64.neon.sdot",
+     .dotBytesAreSigned = true},
+    {.name = "portable", .architecture = "", .lanes = 4, .registers = 16},
 };
 
 llvm::ArrayRef<Target> mlir::qgraph::getTargets() { return targets; }
 
 const Target &
 mlir::qgraph::selectTarget(const llvm::MCSubtargetInfo &subtarget) {
-  if (subtarget.getTargetTriple().isX86())
-    for (const Target &target : getTargets().drop_back())
-      if (subtarget.checkFeatures(target.requiredFeatures))
-        return target;
+  llvm::StringRef architecture =
+      llvm::Triple::getArchTypeName(subtarget.getTargetTriple().getArch());
+  for (const Target &target : getTargets().drop_back())
+    if (target.architecture == architecture &&
+        subtarget.checkFeatures(target.requiredFeatures))
+      return target;
   return getTargets().back();
 }

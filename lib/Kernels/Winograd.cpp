@@ -221,23 +221,26 @@ void WinogradEmitter::transformSums(const Address &block,
 
 void WinogradEmitter::emit() {
   int64_t placeWeights = plan.getSteps() * tile.vectors * layout.weightBytes;
-  forEachBand(b, plan.band, input, buffers, [&](const Address &output) {
-    transformInputs();
-    b.forEachSpan(shape.groupOutputs, tile.vectors * b.target.lanes,
-                  [&](const Index &index, const Index &firstChannel) {
-                    Address block{buffers.tables[0], index * layout.bytes};
-                    b.loop(places, [&](const Index &place) {
-                      b.forEachSpan(
-                          plan.getPatches(), tile.pixels,
+  int64_t span = tile.vectors * b.target.lanes;
+  forEachBand(
+      b, plan.band, input, buffers,
+      llvm::divideCeilSigned(shape.groupOutputs, span),
+      [&](const Address &output, const IndexRange &blocks) {
+        transformInputs();
+        b.loop(blocks.begin, blocks.end, [&](const Index &index) {
+          Address block{buffers.tables[0], index * layout.bytes};
+          b.loop(places, [&](const Index &place) {
+            b.forEachSpan(plan.getPatches(), tile.pixels,
                           [&](const Index &group, const Index &firstPatch) {
                             multiplyTile(place, group, firstPatch,
                                          block + layout.weightsOffset +
                                              place * placeWeights);
                           });
-                    });
-                    transformSums(block, output + firstChannel);
-                  });
-  });
+          });
+          transformSums(
+              block, output + b.getSpanStart(index, span, shape.groupOutputs));
+        });
+      });
 }
 
 /// Whether four times any sum of stored inputs and weights fits an int32.
@@ -262,7 +265,8 @@ std::optional<Layer> kernels::getWinogradLayer(Value input,
   WinogradKernel kernel{*plan, sum.input, sum.epilogue, packed.layout};
   Layer layer{.kernel = "winograd",
               .inputs = {input},
-              .scratchBytes = plan->getScratchBytes(target)};
+              .scratchBytes = plan->getScratchBytes(target),
+              .maxParts = divisible};
   layer.tables.push_back(std::move(packed.table));
   layer.emit =
       emitWith(target, [kernel](KernelBuilder &b, const LayerBuffers &buffers) {

@@ -4,8 +4,11 @@
 
 // CHECK: llvm.func internal @net.graph(
 // CHECK: llvm.func @net_workspace_size() -> i64
+// CHECK: llvm.func internal @net_task(
+// CHECK: llvm.call @net.graph(
+// CHECK: llvm.func internal @net_run_steps(
 // CHECK: llvm.func @net_run(%arg0: !llvm.ptr, %arg1: !llvm.ptr, %arg2: !llvm.ptr) -> i32
-// CHECK: llvm.call @net.graph(%{{.*}}, %{{.*}}, %arg2)
+// CHECK: llvm.func @net_run_parallel(
 // CHECK: llvm.func @net_error_text(%arg0: i32) -> !llvm.ptr
 
 // EARLY: error: expected one graph in the LLVM dialect, found 0

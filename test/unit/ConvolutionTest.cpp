@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <fmt/format.h>
+#include <set>
 
 using namespace harness;
 
@@ -223,9 +224,11 @@ TEST_P(WeightedSum, ScalingInFloat) {
   }
 }
 
-// Unsigned weights need words, so every target gains by it.
+// Targets with a byte product gain too little by it.
 TEST_P(WeightedSum, Winograd) {
-  wantedKernel = GetParam().cpu.empty() ? "" : "winograd";
+  if (std::set<std::string>{"portable", "avx2", "avx512"}.contains(
+          GetParam().name))
+    wantedKernel = "winograd";
   for (int64_t outputs : {getLanes() - 1, 2 * getLanes(), 4 * getLanes() + 3}) {
     Window window{.taps = {3, 3},
                   .padding = {uniform(0, 1), 1, uniform(0, 2), 1}};
@@ -234,10 +237,7 @@ TEST_P(WeightedSum, Winograd) {
         {uniform(1, 2), uniform(9, 12), uniform(9, 12), uniform(63, 66)},
         outputs,
         window};
-    Operands operands = randomOperands(layer);
-    while (operands.input.type.isSigned)
-      operands = randomOperands(layer);
-    check(layer, operands);
+    check(layer);
   }
 }
 

@@ -110,10 +110,14 @@ harness::Program harness::emulate(const std::string &llvmIR) {
   std::shared_ptr<orc::LLJIT> jit = check(orc::LLJITBuilder().create());
   check(jit->addIRModule({std::move(module), std::move(context)}));
   auto *getSize = check(jit->lookup("model_workspace_size")).toPtr<size_t()>();
-  auto *run = check(jit->lookup("model_run"))
-                  .toPtr<int(const void *const *, void *const *, void *)>();
-  return {getSize(), [jit, run](const void *const *inputs, void *const *outputs,
-                                void *workspace) {
-            return run(inputs, outputs, workspace) == 0;
+  auto *run = check(jit->lookup("model_run_parallel"))
+                  .toPtr<int(const void *const *, void *const *, void *,
+                             decltype(quantopt::ThreadPool::parallelFor),
+                             void *, size_t)>();
+  return {getSize(),
+          [jit, run](const void *const *inputs, void *const *outputs,
+                     void *workspace, const quantopt::ThreadPool &threads) {
+            return run(inputs, outputs, workspace, threads.parallelFor,
+                       threads.pool, threads.threads) == 0;
           }};
 }

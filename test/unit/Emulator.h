@@ -3,6 +3,7 @@
 #ifndef QUANT_OPT_TEST_UNIT_EMULATOR_H
 #define QUANT_OPT_TEST_UNIT_EMULATOR_H
 
+#include "quant-opt/Compiler/Compiler.h"
 #include <cstddef>
 #include <functional>
 #include <string>
@@ -12,7 +13,9 @@ namespace harness {
 struct Program {
   size_t workspaceSize = 0;
   /// Returns whether the call succeeded.
-  std::function<bool(const void *const *, void *const *, void *)> run;
+  std::function<bool(const void *const *, void *const *, void *,
+                     const quantopt::ThreadPool &)>
+      run;
 };
 
 /// Compiles a model's LLVM IR for this machine, with each x86 intrinsic

@@ -147,6 +147,21 @@ TEST_P(MatchesLoops, RescalingInFloat) {
   }
 }
 
+TEST_P(MatchesLoops, SwishBecomesATable) {
+  for (int i = 0; i < 4; ++i) {
+    std::string gate = formatElement({.scale = 1.0F / 256, .zeroPoint = -128});
+    check(formatTensor({1000}, formatElement(randomType(0.05F))), unused,
+          formatElement(randomType(0.03F)),
+          constant("%table", {256}, gate) +
+              fmt::format("%gate = qgraph.lookup %a, %table : (!a, "
+                          "tensor<256x{0}>) -> tensor<*x{0}>\n"
+                          "%y = qgraph.mul %a, %gate rescale <two_step, f32> : "
+                          "(!a, tensor<*x{0}>) -> !y",
+                          gate),
+          "lookup");
+  }
+}
+
 static std::vector<Backend> getVectorBackends() {
   std::vector<Backend> backends = getBackends();
   std::erase_if(backends, [](const Backend &each) { return each.cpu.empty(); });

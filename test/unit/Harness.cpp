@@ -5,6 +5,7 @@
 #include "Emulator.h"
 #include "quant-opt/Compiler/Compiler.h"
 
+#include "Qemu.h"
 #include <algorithm>
 #include <cmath>
 #include <cstring>
@@ -20,15 +21,20 @@ std::ostream &harness::operator<<(std::ostream &os, const Backend &backend) {
 }
 
 std::vector<Backend> harness::getBackends() {
-  return {{"loops", "", "loops", 2},
+  return {
+      {"loops", "", "loops", 2},
 #ifdef __x86_64__
-          {"portable", "x86-64", "portable", 4},
-          {"avx2", "haswell", "avx2", 8},
-          {"avxvnni", "alderlake", "avxvnni", 8},
-          {"avx512", "skylake-avx512", "avx512", 16},
-          {"avx512vnni", "icelake-server", "avx512vnni", 16}};
+      {"portable", "x86-64", "portable", 4},
+      {"avx2", "haswell", "avx2", 8},
+      {"avxvnni", "alderlake", "avxvnni", 8},
+      {"avx512", "skylake-avx512", "avx512", 16},
+      {"avx512vnni", "icelake-server", "avx512vnni", 16},
+#ifdef QEMU_AARCH64
+      {"neondot", "neoverse-n1", "neondot", 4, "aarch64-linux-gnu"},
+#endif
+  };
 #else
-          {"portable", "native", "portable", 4}};
+      {"portable", "generic", "portable", 4}};
 #endif
 }
 
@@ -209,6 +215,13 @@ private:
 };
 } // namespace
 
+/// The last part first, so that none can lean on what another left.
+static void runBackwards(void *, quantopt::ThreadPool::Task task, void *context,
+                         size_t count) {
+  while (count != 0)
+    task(context, --count);
+}
+
 static testing::AssertionResult gives(const Program &program,
                                       const std::vector<Bytes> &inputs,
                                       const Bytes &expected, bool atEnd) {
@@ -225,7 +238,8 @@ static testing::AssertionResult gives(const Program &program,
   GuardedBuffer output(expected.size(), atEnd, garbage);
   GuardedBuffer workspace(program.workspaceSize, atEnd, garbage, 64);
   void *outputPointer = output.data();
-  if (!program.run(pointers.data(), &outputPointer, workspace.data()))
+  if (!program.run(pointers.data(), &outputPointer, workspace.data(),
+                   {runBackwards, nullptr, atEnd ? 1U : 5U}))
     return testing::AssertionFailure() << "the run failed";
   if (!output.isUntouchedOutside() || !workspace.isUntouchedOutside())
     return testing::AssertionFailure() << "it wrote outside a buffer";
@@ -290,7 +304,10 @@ void Sweep::expectBytes(const quantopt::Model &model,
                         const std::vector<Bytes> &inputs, const Bytes &expected,
                         const std::optional<std::string> &kernel) {
   const Backend &backend = GetParam();
-  quantopt::CompileOptions options;
+  quantopt::CompileOptions options{.target = backend.target};
+  // Every other case is divided between threads, however small it is.
+  if (casesRun++ % 2 == 0)
+    options.cyclesPerPart = 1;
   if (backend.cpu.empty())
     options.kernels = quantopt::Kernels::Loops;
   else
@@ -301,6 +318,12 @@ void Sweep::expectBytes(const quantopt::Model &model,
     EXPECT_NE(compiled->object.find(*kernel + "_" + backend.kernelName + "_"),
               std::string::npos);
 
+#ifdef QEMU_AARCH64
+  if (!backend.target.empty()) {
+    EXPECT_TRUE(givesUnderQemu(*compiled, inputs, expected));
+    return;
+  }
+#endif
   Program program{compiled->workspaceSize};
   if (auto executable = compiled->load())
     program.run = [loaded = *executable](auto... buffers) {

@@ -27,6 +27,8 @@ struct Backend {
   std::string kernelName;
   /// The 32-bit lanes in its registers.
   int64_t lanes;
+  /// Empty for this machine's architecture.
+  std::string target;
 };
 
 std::ostream &operator<<(std::ostream &os, const Backend &backend);
@@ -114,6 +116,8 @@ private:
   void expectBytes(const quantopt::Model &model,
                    const std::vector<Bytes> &inputs, const Bytes &expected,
                    const std::optional<std::string> &kernel);
+
+  int64_t casesRun = 0;
 };
 
 #define INSTANTIATE_SWEEP(Suite)                                               \

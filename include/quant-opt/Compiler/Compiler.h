@@ -151,10 +151,16 @@ struct CompileOptions {
   std::vector<Binding> bindings;
   Fold fold = Fold::Default;
   Kernels kernels = Kernels::Vector;
-  /// An LLVM CPU name, or "native".
+  /// An LLVM triple; by default this machine's.
+  std::string target;
+  /// An LLVM CPU name, or "native". With a `target` that means its baseline.
   std::string cpu = "native";
   /// A list such as "+avxvnni,-fma".
   std::string features;
+  /// The least work, in estimated cycles, that a layer hands to one thread.
+  int64_t cyclesPerPart = 8000;
+  /// Allows `Executable::runLayer`.
+  bool exportLayers = false;
   /// Sees each pass manager before it runs, to add printing or timing.
   std::function<void(mlir::PassManager &)> instrument;
   /// Gets a line for each fold made or refused, with the node and the reason.
@@ -177,14 +183,40 @@ enum class Stage : uint8_t {
   Assembly,
 };
 
+/// One step of a compiled model.
+struct LayerInfo {
+  /// The source's name for it, if there is one.
+  std::string name;
+  std::string kernel;
+  /// "1x8x8x3, 4x3x3x3 -> 1x8x8x4"
+  std::string shapes;
+  int64_t multiplyAdds = 0;
+};
+
+/// The caller's threads, as `NAME_run_parallel` takes them.
+struct ThreadPool {
+  using Task = void (*)(void *context, size_t index);
+  /// Calls `task` for each index below `count`, and returns when all are done.
+  void (*parallelFor)(void *pool, Task task, void *context,
+                      size_t count) = nullptr;
+  void *pool = nullptr;
+  size_t threads = 1;
+};
+
 /// A compiled model, loaded into this process.
 class Executable {
 public:
   static constexpr size_t workspaceAlignment = 64;
 
-  /// Calls `NAME_run`. Several threads may, each with its own workspace.
+  /// Calls `NAME_run_parallel`. Several threads may, each with its own
+  /// workspace.
+  [[nodiscard]] std::optional<Error> run(const void *const *inputs,
+                                         void *const *outputs, void *workspace,
+                                         const ThreadPool &threads = {}) const;
+  /// Runs one of `CompiledModel::layers`, after those before it have run.
   [[nodiscard]] std::optional<Error>
-  run(const void *const *inputs, void *const *outputs, void *workspace) const;
+  runLayer(size_t layer, const void *const *inputs, void *const *outputs,
+           void *workspace, const ThreadPool &threads = {}) const;
 
 private:
   friend struct CompiledModel;
@@ -198,8 +230,9 @@ struct CompiledModel {
   /// Loads `object`. Fails if this CPU lacks an instruction that it may use.
   Result<Executable> load() const;
 
-  std::string name, cpu, features;
+  std::string name, target, cpu, features;
   std::vector<TensorInfo> inputs, outputs;
+  std::vector<LayerInfo> layers;
   size_t workspaceSize = 0;
   /// Position-independent code with no dependencies but libc.
   std::string object;

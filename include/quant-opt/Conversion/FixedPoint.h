@@ -23,6 +23,9 @@ Multiplier splitRatio(double ratio);
 /// `multiplier / count`, truncated, as the mean takes it.
 Multiplier divideMultiplier(Multiplier multiplier, int64_t count);
 
+/// `value * multiplier` by the two roundings, as compiled code gives it.
+int32_t applyMultiplier(int32_t value, Multiplier multiplier);
+
 /// Entry `d` is `exp(-d * step)` with 31 fraction bits, as the fixed-point
 /// softmax approximates it.
 std::array<int32_t, 256> getSoftmaxExponentials(double step);

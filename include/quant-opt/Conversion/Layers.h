@@ -22,10 +22,18 @@ namespace mlir::qgraph {
 constexpr int64_t bufferAlignment = 64;
 constexpr int64_t maxWorkspaceBytes = int64_t{1} << 34;
 
-/// Attributes of a lowered graph's function, which takes its inputs, then its
-/// outputs, then the workspace. It returns a status byte if a layer may fail.
+/// Attributes of a lowered graph's function. It takes its inputs, its outputs,
+/// the workspace, and `step`, `part` and `parts`, and computes that share of
+/// one step. The parts of a step may run at the same time.
 constexpr StringLiteral numInputsAttrName = "qgraph.num_inputs";
 constexpr StringLiteral workspaceSizeAttrName = "qgraph.workspace_size";
+/// Where in the workspace a layer that fails leaves its `RunStatus`, if one
+/// may.
+constexpr StringLiteral statusOffsetAttrName = "qgraph.status_offset";
+/// The most parts that each step takes.
+constexpr StringLiteral maxPartsAttrName = "qgraph.max_parts";
+/// For each step a dictionary: `node`, `kernel`, `shapes` and `multiply_adds`.
+constexpr StringLiteral stepsAttrName = "qgraph.steps";
 
 template <typename T>
 void appendBytes(Bytes &bytes, ArrayRef<T> values) {
@@ -55,6 +63,9 @@ struct LayerBuffers {
   Value scratch;
   /// The run's status byte; null unless the layer may fail.
   Value status;
+  /// The share of the layer to compute; null if it is not divided. Each part
+  /// has scratch of its own.
+  Value part, parts;
 };
 
 /// How one op is computed.
@@ -68,11 +79,16 @@ struct Layer {
   SmallVector<Bytes, 1> tables;
   int64_t scratchBytes = 0;
   bool mayFail = false;
+  /// The most threads that it is worth dividing between.
+  int64_t maxParts = 1;
   std::function<void(ImplicitLocOpBuilder &, const LayerBuffers &)> emit;
 };
 
 /// Plain linalg loops for any op that is neither a constant nor a view.
 Layer getLoopsLayer(Operation *op);
+
+/// Of a convolution or a matmul with static shapes; else 0.
+int64_t countMultiplyAdds(Operation *op);
 
 /// Checks that `graph` has only core ops, with static shapes.
 LogicalResult verifyCompilable(func::FuncOp graph);

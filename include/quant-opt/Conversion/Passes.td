@@ -9,8 +9,9 @@ def LowerToLoopsPass : Pass<"lower-to-loops", "::mlir::ModuleOp"> {
   let summary = "Lower graphs to plain linalg loops over one workspace";
   let description = [{
     Each layer becomes a private function of `linalg.generic` ops. The graph's
-    own function becomes the calls to them: it takes its inputs, its outputs and
-    a workspace as byte buffers, and returns nothing. Intermediate tensors get
+    own function becomes a choice between the calls to them, its steps: it takes
+    its inputs, its outputs and a workspace as byte buffers, and the step to run.
+    Intermediate tensors get
     workspace offsets from their lifetimes, and views cost nothing.
 
     Shapes must be static, and the operands that decide them constant.
@@ -25,12 +26,15 @@ def LowerToLoopsPass : Pass<"lower-to-loops", "::mlir::ModuleOp"> {
 def AddCInterfacePass : Pass<"add-c-interface", "::mlir::ModuleOp"> {
   let summary = "Give a model in the LLVM dialect its C functions";
   let description = [{
-    Adds `NAME_run`, `NAME_workspace_size` and `NAME_error_text` to a module
-    that holds one lowered graph, and makes every other symbol internal.
+    Adds `NAME_run`, `NAME_run_parallel`, `NAME_workspace_size` and
+    `NAME_error_text` to a module that holds one lowered graph, and makes every
+    other symbol internal.
   }];
   let options = [
     Option<"prefix", "name", "std::string", [{"model"}],
-           "The prefix of the C functions">
+           "The prefix of the C functions">,
+    Option<"exportSteps", "export-steps", "bool", "false",
+           "Also export `NAME_run_steps`, through which layers are timed">
   ];
   let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
 }

@@ -9,6 +9,7 @@
 #ifndef QUANT_OPT_DIALECT_ELEMENTARY_H
 #define QUANT_OPT_DIALECT_ELEMENTARY_H
 
+#include "mlir/IR/OwningOpRef.h"
 #include "quant-opt/Dialect/QGraph.h"
 
 namespace mlir::qgraph {

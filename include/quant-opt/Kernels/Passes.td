@@ -9,7 +9,8 @@ def FuseElementwisePass : Pass<"fuse-elementwise", "::mlir::func::FuncOp"> {
   let summary = "Join float elementwise ops and maps into larger maps";
   let description = [{
     Computes a value where its only reader needs it, so that it never goes to
-    memory. Each step rounds as before. Ops with open shapes stay.
+    memory. A quantized `x * lookup(x)` becomes one table. Each step rounds as
+    before. Ops with open shapes stay.
   }];
   let dependentDialects = ["::mlir::qgraph::QGraphDialect"];
 }
@@ -27,7 +28,9 @@ def LowerToVectorPass : Pass<"lower-to-vector", "::mlir::ModuleOp"> {
     Option<"cpu", "cpu", "std::string", [{"x86-64"}],
            "The CPU, as LLVM names it">,
     Option<"features", "features", "std::string", [{""}],
-           "Features to add or remove, such as +avxvnni">
+           "Features to add or remove, such as +avxvnni">,
+    Option<"cyclesPerPart", "cycles-per-part", "int64_t", "8000",
+           "The least work that a layer hands to one thread">
   ];
   let dependentDialects = [
     "::mlir::LLVM::LLVMDialect", "::mlir::arith::ArithDialect",

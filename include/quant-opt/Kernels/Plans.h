@@ -18,7 +18,7 @@ namespace mlir::qgraph {
 enum class DotKind : uint8_t {
   /// Two i16 inputs and two i16 weights.
   Words,
-  /// Four u8 inputs and four i8 weights.
+  /// Four 8-bit inputs, signed as the target takes them, and four i8 weights.
   Bytes,
   /// One f32 input and one f32 weight.
   Floats,
@@ -55,11 +55,20 @@ struct ConvPlan {
   int64_t runTaps = 1;
   /// Word weights are stored as bytes and widened on each use.
   bool narrowWeights = false;
+  /// Byte weights are stored less this, so that they fit. Each step then has
+  /// one
+  /// more register of weights, all of this value, whose sums go to every
+  /// channel.
+  int32_t weightOffset = 0;
   /// Each pixel tile meets all the weights before the next does.
   bool pixelsOuter = true;
 
   int64_t getInputBytes() const { return 4 / getDotDepth(dot); }
   int64_t getRunsPerRow() const { return shape.window.x.taps / runTaps; }
+  /// The registers of weights in a step.
+  int64_t getStepVectors() const {
+    return tile.vectors + (weightOffset != 0 ? 1 : 0);
+  }
   int64_t getRunSteps() const;
   /// The dot-product steps of one tile.
   int64_t getSteps() const;
@@ -68,8 +77,10 @@ struct ConvPlan {
   int64_t getScratchBytes() const;
 };
 
+/// `weightOffset` is what, if anything, brings weights that do not fit into i8.
 ConvPlan planConvolution(const ConvShape &shape, bool weightsFitBytes,
-                         const Target &target);
+                         const Target &target,
+                         std::optional<int32_t> weightOffset = std::nullopt);
 ConvPlan planFloatConvolution(const ConvShape &shape, const Target &target);
 
 /// Winograd's F(2x2, 3x3) takes 16 products for a patch of 2x2 results, in

@@ -17,6 +17,8 @@ namespace mlir::qgraph {
 /// dialect.
 struct Target {
   llvm::StringRef name;
+  /// As `llvm::Triple::getArchTypeName` gives it.
+  llvm::StringRef architecture = "x86_64";
   llvm::StringRef requiredFeatures;
   /// The 32-bit lanes in a register.
   int64_t lanes;
@@ -24,6 +26,8 @@ struct Target {
 
   /// Adds four u8 x i8 products to each lane of an accumulator.
   llvm::StringRef dotBytes;
+  /// Whether those are i8 x i8 instead.
+  bool dotBytesAreSigned = false;
   /// Sums two i16 x i16 products in each lane.
   llvm::StringRef dotWords;
   /// Whether `dotWords` takes an accumulator.
