@@ -148,7 +148,7 @@ void GraphLowering::addScratch() {
     live[buffer.last + 1] -= buffer.bytes;
   }
   std::partial_sum(live.begin(), live.end(), live.begin());
-  int64_t budget = *llvm::max_element(live) * 5 / 4;
+  int64_t budget = *llvm::max_element(live) * 9 / 8;
   for (auto [index, step] : llvm::enumerate(steps)) {
     Layer &layer = step.layer;
     if (layer.scratchBytes == 0)

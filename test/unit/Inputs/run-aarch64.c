@@ -9,9 +9,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
-size_t model_workspace_size(void); // NOLINT(readability-identifier-naming)
-int model_run(const void *const *inputs, void *const *outputs,
-              void *workspace); // NOLINT(readability-identifier-naming)
+// The model and the linker fix these names, and system calls give integers.
+// NOLINTBEGIN(*-identifier-naming, *-internal-linkage, *-int-to-ptr)
+
+size_t model_workspace_size(void);
+int model_run(const void *const *inputs, void *const *outputs, void *workspace);
 
 enum { Read = 63, Write = 64, Exit = 93, Map = 222, Protect = 226 };
 enum { Page = 65536, MaxInputs = 8 };
@@ -56,7 +58,7 @@ static void *allocate(long size, long alignment) {
   long base = call(Map, 0, span + Page, 0, PrivateAnonymous);
   call(Protect, base, span, ReadWrite, 0);
   return memset((void *)(base + (span - size) / alignment * alignment), 0xa5,
-                size); // NOLINT(performance-no-int-to-ptr)
+                size);
 }
 
 static void transfer(long number, void *bytes, long size) {
@@ -81,3 +83,5 @@ void start(void) {
   transfer(Write, output, sizes[count]);
   call(Exit, status, 0, 0, 0);
 }
+
+// NOLINTEND(*-identifier-naming, *-internal-linkage, *-int-to-ptr)
