@@ -24,7 +24,7 @@ static Outcome findStoredOperands(QuantizableOpInterface op,
           "operand " + Twine(i) +
           " is not dequantized from 8 bits by a constant scale");
     Type type = dequantize.getInput().getType();
-    if (getQuantizedAxis(type) && !(hasWeights && i == 1))
+    if (getQuantizedAxis(type) && (!hasWeights || i != 1))
       return Outcome::refused("operand " + Twine(i) +
                               " has more than one scale");
     operands[i] = dequantize.getInput();
