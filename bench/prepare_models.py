@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Put .tflite models in a folder, each with a copy in ONNX for ONNX Runtime.
+"""Put .tflite models in a folder, each with reference results and a copy in ONNX.
 
 Usage: prepare_models.py FOLDER [MODEL.tflite...]. Without models it makes Keras's MobileNets,
 EfficientNet-B0 and ResNet-50 in int8, with seeded random weights.
@@ -42,6 +42,22 @@ def make(name: str) -> bytes:
     return bytes(converter.convert())
 
 
+def save_reference(model: Path) -> None:
+    """From TensorFlow 2.19's reference kernels, which define our results; LiteRT's differ."""
+    resolver = tf.lite.experimental.OpResolverType.BUILTIN_REF
+    interpreter = tf.lite.Interpreter(str(model), experimental_op_resolver_type=resolver)
+    interpreter.allocate_tensors()
+    random = np.random.default_rng(1)
+    inputs = []
+    for detail in interpreter.get_input_details():
+        inputs.append(random.integers(-128, 128, detail["shape"]).astype(detail["dtype"]))
+        interpreter.set_tensor(detail["index"], inputs[-1])
+    interpreter.invoke()
+    outputs = [interpreter.get_tensor(d["index"]) for d in interpreter.get_output_details()]
+    np.savez(model.with_suffix(".inputs.npz"), *inputs)
+    np.savez(model.with_suffix(".outputs.npz"), *outputs)
+
+
 def main() -> None:
     folder, *given = map(Path, sys.argv[1:])
     shutil.rmtree(folder, ignore_errors=True)
@@ -51,6 +67,7 @@ def main() -> None:
     for name in [] if given else NETWORKS:
         (folder / f"{name}.tflite").write_bytes(make(name))
     for model in folder.glob("*.tflite"):
+        save_reference(model)
         tf2onnx.convert.from_tflite(str(model), opset=17, output_path=model.with_suffix(".onnx"))
 
 

@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 import onnxruntime
 import openvino
-from ai_edge_litert.interpreter import Interpreter, OpResolverType
+from ai_edge_litert.interpreter import Interpreter
 
 import report
 from side_by_side import Array, Compiled, race
@@ -23,12 +23,12 @@ from side_by_side import Array, Compiled, race
 Run = Callable[[], object]
 
 
-def load_litert(model: Path, inputs: list[Array], resolver: OpResolverType) -> Interpreter:
-    interpreter = Interpreter(str(model), num_threads=1, experimental_op_resolver_type=resolver)
+def load_litert(model: Path, inputs: list[Array]) -> Run:
+    interpreter = Interpreter(str(model), num_threads=1)
     interpreter.allocate_tensors()
     for detail, value in zip(interpreter.get_input_details(), inputs, strict=True):
         interpreter.set_tensor(detail["index"], value)
-    return interpreter
+    return lambda: interpreter.invoke()
 
 
 def load_openvino(model: Path, inputs: list[Array]) -> Run:
@@ -47,15 +47,8 @@ def load_onnxruntime(model: Path, inputs: list[Array]) -> Run:
 
 
 def measure(bin_dir: Path, model: Path) -> report.Row:
-    random = np.random.default_rng(1)
-    inputs = [
-        random.integers(-128, 128, detail["shape"]).astype(detail["dtype"])
-        for detail in Interpreter(str(model)).get_input_details()
-    ]
-    reference = load_litert(model, inputs, OpResolverType.BUILTIN_REF)
-    reference.invoke()
-    expected = [reference.get_tensor(d["index"]) for d in reference.get_output_details()]
-
+    inputs = list(np.load(model.with_suffix(".inputs.npz")).values())
+    expected = list(np.load(model.with_suffix(".outputs.npz")).values())
     start = time.perf_counter()
     compiled = Compiled(bin_dir, model, expected)
     compile_seconds = time.perf_counter() - start
@@ -65,7 +58,7 @@ def measure(bin_dir: Path, model: Path) -> report.Row:
         sys.exit(f"{model.name}: the outputs differ from the reference kernels'")
     times = race(
         {
-            "XNNPACK": load_litert(model, inputs, OpResolverType.AUTO).invoke,
+            "XNNPACK": load_litert(model, inputs),
             "OpenVINO": load_openvino(model, inputs),
             "ONNX Runtime": load_onnxruntime(model, inputs),
             "quant-opt": run,
