@@ -27,7 +27,10 @@ IMAGE = (224, 224, 3)
 def make(name: str) -> bytes:
     keras.utils.set_random_seed(1)
     images = np.random.default_rng(1).uniform(-1, 1, (4, *IMAGE)).astype(np.float32)
-    network = NETWORKS[name](weights=None, input_tensor=keras.Input(IMAGE, batch_size=1))
+    # A softmax would leave hardly any bits of the outputs to check.
+    network = NETWORKS[name](
+        weights=None, classifier_activation=None, input_tensor=keras.Input(IMAGE, batch_size=1)
+    )
     # Untrained batch norms would let the signal die out, so they take these images' statistics.
     for layer in network.layers:
         if isinstance(layer, keras.layers.BatchNormalization):
