@@ -1,8 +1,7 @@
 #!/usr/bin/env python3
 """Run ResNet-18 and MiniLM in quant-opt and in ONNX Runtime, in turns, one thread each.
 
-Usage: onnx_models.py [BIN_DIR]. The models come from Hugging Face. Needs onnx, onnxruntime,
-huggingface_hub, safetensors, scikit-image and tokenizers (before 1.0).
+Usage: onnx_models.py [BIN_DIR]. The models come from Hugging Face. `./dev bench-onnx` runs it.
 """
 
 import sys

@@ -162,32 +162,7 @@ OpFoldResult ReshapeOp::fold(FoldAdaptor adaptor) {
   return foldView(*this, adaptor.getInput());
 }
 
-// reshape(reshape(x)) -> reshape(x)
-LogicalResult ReshapeOp::canonicalize(ReshapeOp op, PatternRewriter &rewriter) {
-  // The meaning of a zero would change with the input.
-  if (op.getZeroCopies()) {
-    if (!op.getType().hasStaticShape() ||
-        !op.getInput().getType().hasStaticShape())
-      return rewriter.notifyMatchFailure(op, "shapes are not settled");
-    Value shape =
-        createIndexVector(rewriter, op.getLoc(), op.getType().getShape());
-    rewriter.replaceOpWithNewOp<ReshapeOp>(op, op.getType(), op.getInput(),
-                                           shape);
-    return success();
-  }
-  auto inner = op.getInput().getDefiningOp<ReshapeOp>();
-  if (!inner)
-    return rewriter.notifyMatchFailure(op, "input is not a reshape");
-  rewriter.modifyOpInPlace(
-      op, [&] { op.getInputMutable().assign(inner.getInput()); });
-  return success();
-}
-
-//===----------------------------------------------------------------------===//
-// SqueezeOp and ExpandDimsOp
-//===----------------------------------------------------------------------===//
-
-// squeeze(x), expand_dims(x) -> reshape(x), once the shapes are known.
+// op(x) -> reshape(x) to a constant shape, once the shapes are known.
 template <typename OpT>
 static LogicalResult replaceWithReshape(OpT op, PatternRewriter &rewriter) {
   TensorType input = op.getInput().getType();
@@ -200,6 +175,23 @@ static LogicalResult replaceWithReshape(OpT op, PatternRewriter &rewriter) {
                                          shape);
   return success();
 }
+
+// reshape(reshape(x)) -> reshape(x)
+LogicalResult ReshapeOp::canonicalize(ReshapeOp op, PatternRewriter &rewriter) {
+  // The meaning of a zero would change with the input.
+  if (op.getZeroCopies())
+    return replaceWithReshape(op, rewriter);
+  auto inner = op.getInput().getDefiningOp<ReshapeOp>();
+  if (!inner)
+    return rewriter.notifyMatchFailure(op, "input is not a reshape");
+  rewriter.modifyOpInPlace(
+      op, [&] { op.getInputMutable().assign(inner.getInput()); });
+  return success();
+}
+
+//===----------------------------------------------------------------------===//
+// SqueezeOp and ExpandDimsOp
+//===----------------------------------------------------------------------===//
 
 FailureOr<Shape> SqueezeOp::inferShape(Adaptor op, EmitErrorFn emitError) {
   Shape input = getShapeOf(op.getInput());

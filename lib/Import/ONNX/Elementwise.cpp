@@ -40,6 +40,15 @@ Formula qgraph::onnx::divideIntegers(Term a, Term b) {
          select(sign(a - quotient * b) * sign(a) < 0.0, sign(a) * sign(b), 0.0);
 }
 
+static Formula truncatedRest(Term a, Term b) {
+  return a - divideIntegers(a, b) * b;
+}
+
+Formula qgraph::onnx::wrap(Term a, Term b) {
+  Formula rest = truncatedRest(a, b);
+  return select(sign(rest) * sign(b) < 0.0, rest + b, rest);
+}
+
 /// The only element of a constant.
 static std::optional<double> readScalar(Value tensor) {
   DenseElementsAttr constant;
@@ -95,12 +104,7 @@ static Results importDiv(Node &node) {
 static Results importMod(Node &node) {
   if (node.getElement(0).isF32())
     return node.emitError() << "unsupported on floats";
-  bool truncates = node.getFlag("fmod");
-  return combine(node, [&](Term a, Term b) {
-    Formula rest = a - divideIntegers(a, b) * b;
-    return truncates ? rest
-                     : select(sign(rest) * sign(b) < 0.0, rest + b, rest);
-  });
+  return combine(node, node.getFlag("fmod") ? truncatedRest : wrap);
 }
 
 template <Formula (*Pick)(Term, Term)>
@@ -164,9 +168,12 @@ static Results importGelu(Node &node) {
                                     (x + 0.044715 * x * x * x))));
 }
 
-static Results leak(Node &node, Term slope) {
-  Formula x = node[0];
-  return give(node, select(x < 0.0, x * slope, x));
+static Formula leak(Term x, Term slope) {
+  return select(x < 0.0, x * slope, x);
+}
+
+Formula qgraph::onnx::leakyRelu(Node &node, Term x) {
+  return leak(x, node.getFloat("alpha", 0.01F));
 }
 
 static Results importElu(Node &node) {
@@ -233,8 +240,7 @@ ArrayRef<Operator> qgraph::onnx::getElementwiseOperators() {
        [](Node &n) { return give(n, n[0] * hardSigmoid(n[0], 1.0 / 6, 0.5)); }},
       {"Identity", "x", [](Node &n) -> Results { return Values{n[0]}; }},
       {"IsNaN", "f", [](Node &n) { return compare(n, isNaN(n[0])); }},
-      {"LeakyRelu", "f",
-       [](Node &n) { return leak(n, n.getFloat("alpha", 0.01F)); }},
+      {"LeakyRelu", "f", [](Node &n) { return give(n, leakyRelu(n, n[0])); }},
       {"Less", "xx", [](Node &n) { return compare(n, Formula(n[0]) < n[1]); }},
       {"LessOrEqual", "xx",
        [](Node &n) { return compare(n, Formula(n[0]) <= n[1]); }},
@@ -249,7 +255,7 @@ ArrayRef<Operator> qgraph::onnx::getElementwiseOperators() {
       {"Neg", "x", [](Node &n) { return give(n, -Formula(n[0])); }},
       {"Not", "b", unary<isFalse>},
       {"Or", "bb", [](Node &n) { return give(n, select(n[0], n[0], n[1])); }},
-      {"PRelu", "nn", [](Node &n) { return leak(n, n[1]); }},
+      {"PRelu", "nn", [](Node &n) { return give(n, leak(n[0], n[1])); }},
       {"Pow", "xx", importPow},
       {"Reciprocal", "f", [](Node &n) { return give(n, 1.0 / Formula(n[0])); }},
       {"Relu", "x", importRelu},

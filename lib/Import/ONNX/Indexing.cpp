@@ -129,12 +129,6 @@ static Results importConcat(Node &node) {
   return Values{node.concat(node.inputs, node.getInt("axis", 0))};
 }
 
-/// The remainder that is not negative.
-static Formula wrap(const Formula &position, const Formula &size) {
-  Formula rest = position - divideIntegers(position, size) * size;
-  return select(rest < 0.0, rest + size, rest);
-}
-
 static Results importTile(Node &node) {
   Value result = node[0];
   int64_t rank = node.getRank(result);

@@ -161,12 +161,15 @@ ArrayRef<Operator> getShapeOperators();
 
 // Float ops that the quantized operators are defined by.
 Formula sigmoid(const Formula &x);
+Formula leakyRelu(Node &node, const Formula &x);
 Value buildSoftmax(Node &node, Value input, int64_t opset);
 Value buildAveragePool(Node &node, Value input);
 Value buildGlobalAveragePool(Node &node, Value input);
 
 /// Integer division, towards zero, by any divisor.
 Formula divideIntegers(const Formula &a, const Formula &b);
+/// The remainder that has the divisor's sign.
+Formula wrap(const Formula &a, const Formula &b);
 
 } // namespace mlir::qgraph::onnx
 

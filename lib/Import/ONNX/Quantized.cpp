@@ -71,10 +71,7 @@ static Results importSigmoid(Node &node) {
 }
 
 static Results importLeakyRelu(Node &node) {
-  Formula x = readReal(node, 0);
-  return giveCodes(
-      node,
-      node.evaluate(select(x < 0.0, x * node.getFloat("alpha", 0.01F), x)), 3);
+  return giveCodes(node, node.evaluate(leakyRelu(node, readReal(node, 0))), 3);
 }
 
 static Results importSoftmax(Node &node) {
