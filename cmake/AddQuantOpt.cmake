@@ -14,7 +14,8 @@ if(QUANT_OPT_ASSERTIONS)
   add_compile_options(-UNDEBUG)
 endif()
 if(QUANT_OPT_SANITIZERS)
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_compile_options(-fsanitize=address,undefined,fuzzer-no-link
+    -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
 endif()
 

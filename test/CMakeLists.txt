@@ -1,3 +1,4 @@
+add_subdirectory(fuzz)
 add_subdirectory(unit)
 
 find_library(ONNX_LIBRARY onnx REQUIRED)

@@ -11,7 +11,7 @@ build = Path(config.build_dir)
 config.name = "quant-opt"
 config.test_format = lit.formats.ShTest()
 config.suffixes = [".mlir", ".test"]
-config.excludes = ["Inputs", "unit"]
+config.excludes = ["Inputs", "fuzz", "unit"]
 config.test_source_root = str(root / "test")
 config.test_exec_root = str(build / "test")
 config.available_features.add(platform.machine())

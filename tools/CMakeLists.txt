@@ -1,6 +1,7 @@
 add_library(QuantOptToolSupport STATIC
   Support/Array.cpp
   Support/CommandLine.cpp
+  Support/Convert.cpp
   Support/Npy.cpp
   Support/Output.cpp
   Support/Values.cpp)

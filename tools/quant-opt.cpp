@@ -28,7 +28,10 @@ int main(int argc, char **argv) {
   auto input = MemoryBuffer::getFileOrSTDIN(inputPath);
   if (!input)
     fail(inputPath + ": cannot read: " + input.getError().message());
-  const auto given = mlir::MlirOptMainConfig::createFromCLOptions();
+  StringRef text = (*input)->getBuffer();
+if (text.consume_front("\xEF\xBB\xBF")) input = MemoryBuffer::getMemBufferCopy(text, (*input)->getBufferIdentifier());
+
+const auto given = mlir::MlirOptMainConfig::createFromCLOptions();
   mlir::MlirOptMainConfig config = given;
   config.setPassPipelineSetupFn([&](mlir::PassManager &pm) {
     if (explain.isSet)

@@ -9,13 +9,14 @@
 #include "llvm/Support/Memory.h"
 
 #include <fmt/format.h>
+#include "Support/Convert.h"
 
 using namespace llvm;
 using namespace quantopt;
 
 /// A value for each of the model's inputs, in its order.
 static std::vector<Array> readInputs(ArrayRef<std::string> flags,
-                                     const Model &model, StringRef modelPath) {
+                                     const Model &model, StringRef modelPath, bool converts) {
   std::vector<std::string> names;
   std::vector<StringRef> values;
   for (StringRef flag : flags) {
@@ -33,11 +34,13 @@ static std::vector<Array> readInputs(ArrayRef<std::string> flags,
     if (given == indices.end())
       fail(expected + ", got none; give it with --input");
     StringRef value = values[given - indices.begin()];
-    const Array &array = arrays.emplace_back(readValue(value));
-    if (array.type != info.type || info.isOpaque)
-      fail(expected + ", got " + formatType(array.shape, array.type) +
-           (isFile(value) ? " from " + value.str() : ""));
-  }
+    Array &array = arrays.emplace_back(readValue(value));
+if (array.type == info.type && !array.wasFloat64 && !info.isOpaque) continue;
+std::string problem = expected + ", got " + (array.wasFloat64 ? "float64" : formatType(array.shape, array.type)) + (isFile(value) ? " from " + value.str() : "");
+if (!isConvertible(array, info)) fail(problem);
+if (!converts) fail(problem + "; --convert-inputs " + (info.scales.empty() ? "converts" : "quantizes") + " it");
+array = orFail(convert(array, info), problem);
+}
   return arrays;
 }
 
@@ -79,7 +82,9 @@ int main(int argc, char **argv) {
   cl::opt<std::string> outputDirectory(
       "output-dir", cl::desc("Write out0.npy, out1.npy... instead of printing"),
       cl::value_desc("dir"), cl::cat(getCategory()));
-  cl::opt<bool> benchmark(
+  cl::opt<bool> convertsInputs("convert-inputs", cl::desc("Quantize or convert inputs of another type"), cl::cat(getCategory()));
+cl::opt<bool> dequantizesOutputs("dequantize-outputs", cl::desc("Give real values for quantized outputs"), cl::cat(getCategory()));
+cl::opt<bool> benchmark(
       "benchmark",
       cl::desc("Print the median latency; with no --input, on random inputs"),
       cl::cat(getCategory()));
@@ -106,7 +111,7 @@ int main(int argc, char **argv) {
   bool randomInputs = (benchmark || isProfiled) && inputFlags.empty();
   std::vector<Array> inputs;
   if (!randomInputs)
-    inputs = readInputs(inputFlags, model, modelFlags.path);
+    inputs = readInputs(inputFlags, model, modelFlags.path, convertsInputs);
   CompileOptions options = compileFlags.get();
   options.exportLayers = isProfiled;
   inputs = fixInputs(std::move(inputs), toBind, model, options);
@@ -119,11 +124,14 @@ int main(int argc, char **argv) {
 
   Runner runner(compiled, inputs, threads);
   runner.run();
-  OutputFile printed{"-"};
+  std::vector<Array> outputs = runner.getOutputs();
+if (dequantizesOutputs)
+for (auto [output, info] : zip_equal(outputs, compiled.outputs)) output = dequantize(output, info);
+OutputFile printed{"-"};
   if (!outputDirectory.empty())
-    saveOutputs(runner.getOutputs(), outputDirectory);
+    saveOutputs(outputs, outputDirectory);
   else if (!randomInputs && profile != ProfileFormat::Json)
-    for (const Array &output : runner.getOutputs())
+    for (const Array &output : outputs)
       printed.contents += formatInline(output) + "\n";
   if (benchmark)
     printed.contents += measureLatency(runner);

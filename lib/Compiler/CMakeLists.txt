@@ -5,6 +5,7 @@ add_quant_opt_library(Compiler
   Diagnostics.cpp
   Executable.cpp
   FoldReport.cpp
+  ForeignFiles.cpp
   Header.cpp
   Link.cpp
   Load.cpp

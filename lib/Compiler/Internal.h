@@ -111,6 +111,11 @@ std::string emitMachineCode(llvm::Module &module, llvm::TargetMachine &machine,
 std::string describeFloatLayers(mlir::ModuleOp module,
                                 const CompileOptions &options);
 
+// ForeignFiles.cpp
+
+/// What a file that is mistaken for a model is, and what to do; else empty.
+llvm::StringRef describeForeignFile(llvm::StringRef bytes);
+
 // Header.cpp
 
 std::string writeHeader(const CompiledModel &model);

@@ -35,7 +35,8 @@ void qgraph::buildOptimizeGraphPipeline(OpPassManager &pm,
   pm.addNestedPass<func::FuncOp>(createExpandRangeOpsPass());
   pm.addNestedPass<func::FuncOp>(createSinkTransposesPass());
   pm.addPass(createCanonicalizerPass());
-  // Exporters repeat a cast for each reader, and tables need a single source.
+  pm.addNestedPass<func::FuncOp>(createExpandImageOpsPass());
+// Exporters repeat a cast for each reader, and tables need a single source.
   pm.addPass(createCSEPass());
   if (options.fold == Fold::Default)
     pm.addPass(createFoldByDefaultPass());

@@ -78,7 +78,8 @@ static FailureOr<TensorInfo> describe(func::FuncOp entry, Type type,
     for (int64_t dim : tensor.getShape())
       info.shape.push_back(std::max(dim, TensorInfo::openDimension));
   if (isa<quant::QuantizedType>(tensor.getElementType())) {
-    for (const Quantization &channel : getChannelQuantizations(tensor)) {
+    info.quantizedAxis = getQuantizedAxis(tensor).value_or(0);
+for (const Quantization &channel : getChannelQuantizations(tensor)) {
       info.scales.push_back(channel.scale);
       info.zeroPoints.push_back(channel.zeroPoint);
     }

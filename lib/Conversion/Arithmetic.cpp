@@ -11,35 +11,6 @@ using namespace mlir::qgraph;
 using arith::CmpFPredicate;
 using arith::CmpIPredicate;
 
-Type qgraph::withElement(Value like, Type element) {
-  auto vector = dyn_cast<VectorType>(like.getType());
-  return vector ? vector.clone(element) : element;
-}
-
-Value qgraph::splatLike(ImplicitLocOpBuilder &b, Value like, TypedAttr value) {
-  if (auto vector = dyn_cast<VectorType>(like.getType()))
-    value = DenseElementsAttr::get(vector.clone(value.getType()), value);
-  return arith::ConstantOp::create(b, value);
-}
-
-Value qgraph::intLike(ImplicitLocOpBuilder &b, Value like, int64_t value) {
-  return splatLike(b, like,
-                   b.getIntegerAttr(getElementTypeOrSelf(like), value));
-}
-
-Value qgraph::floatLike(ImplicitLocOpBuilder &b, Value like, double value) {
-  return splatLike(b, like, b.getFloatAttr(b.getF32Type(), value));
-}
-
-static Value toI64(ImplicitLocOpBuilder &b, Value value) {
-  return arith::ExtSIOp::create(b, withElement(value, b.getI64Type()), value);
-}
-
-Value qgraph::isNegative(ImplicitLocOpBuilder &b, Value value) {
-  return arith::CmpIOp::create(b, CmpIPredicate::slt, value,
-                               intLike(b, value, 0));
-}
-
 Value qgraph::widen(ImplicitLocOpBuilder &b, Value stored, bool isSigned) {
   Type type = withElement(stored, b.getI32Type());
   if (isSigned)
@@ -58,7 +29,11 @@ Value qgraph::saturate(ImplicitLocOpBuilder &b, Value value, StoredRange range,
   value = arith::MaxSIOp::create(b, value, intLike(b, value, range.min));
   value = arith::MinSIOp::create(b, value, intLike(b, value, range.max));
   return arith::TruncIOp::create(
-      b, withElement(value, element ? element : b.getI8Type()), value);
+      b, withElement(value, element), value);
+}
+
+Value qgraph::saturate(ImplicitLocOpBuilder &b, Value value, const Quantization &type) {
+return saturate(b, value, type.range, b.getIntegerType(type.bits));
 }
 
 Value qgraph::maxStored(ImplicitLocOpBuilder &b, Value lhs, Value rhs,
@@ -83,7 +58,7 @@ static Value clampBetween(ImplicitLocOpBuilder &b, Value value, double low,
                           double high) {
   for (auto [beyond, limit] : {std::pair(CmpFPredicate::OLT, low),
                                std::pair(CmpFPredicate::OGT, high)}) {
-    Value bound = floatLike(b, value, limit);
+    Value bound = splatLike(b, value, b.getFloatAttr(getElementTypeOrSelf(value), limit));
     value = arith::SelectOp::create(
         b, arith::CmpFOp::create(b, beyond, value, bound), bound, value);
   }
@@ -98,50 +73,10 @@ Value qgraph::clampFloat(ImplicitLocOpBuilder &b, Value value,
   return clampBetween(b, value, low, high);
 }
 
-Value qgraph::multiplyHigh(ImplicitLocOpBuilder &b, Value lhs, Value rhs) {
-  Value wide = toI64(b, lhs);
-  wide = arith::MulIOp::create(b, wide, toI64(b, rhs));
-  wide = arith::AddIOp::create(b, wide, intLike(b, wide, int64_t{1} << 30));
-  wide = arith::ShRSIOp::create(b, wide, intLike(b, wide, 31));
-  return arith::TruncIOp::create(b, lhs.getType(), wide);
-}
-
-// (2 * value + 2^amount - (value < 0)) >> (amount + 1): the doubling makes an
-// amount of zero no special case.
-Value qgraph::shiftRightRounding(ImplicitLocOpBuilder &b, Value value,
-                                 Value amount) {
-  Value wide = toI64(b, value);
-  amount = toI64(b, amount);
-  Value one = intLike(b, wide, 1);
-  Value negative =
-      arith::ExtUIOp::create(b, wide.getType(), isNegative(b, wide));
-  wide = arith::ShLIOp::create(b, wide, one);
-  wide = arith::AddIOp::create(b, wide, arith::ShLIOp::create(b, one, amount));
-  wide = arith::SubIOp::create(b, wide, negative);
-  wide = arith::ShRSIOp::create(b, wide, arith::AddIOp::create(b, amount, one));
-  return arith::TruncIOp::create(b, value.getType(), wide);
-}
-
-Value qgraph::scale(ImplicitLocOpBuilder &b, Value value, Value mantissa,
-                    Value exponent) {
-  Value left =
-      b.createOrFold<arith::MaxSIOp>(exponent, intLike(b, exponent, 0));
-  Value right = b.createOrFold<arith::SubIOp>(left, exponent);
-  value = multiplyHigh(b, b.createOrFold<arith::ShLIOp>(value, left), mantissa);
-  return matchPattern(right, m_Zero()) ? value
-                                       : shiftRightRounding(b, value, right);
-}
-
-Value qgraph::scale(ImplicitLocOpBuilder &b, Value value,
-                    Multiplier multiplier) {
-  Value mantissa = intLike(b, value, multiplier.mantissa);
-  return scale(b, value, mantissa, intLike(b, value, multiplier.exponent));
-}
-
 Value qgraph::storeScaled(ImplicitLocOpBuilder &b, Value scaled,
                           const Quantization &output) {
   Value zeroPoint = intLike(b, scaled, output.zeroPoint);
-  return saturate(b, arith::AddIOp::create(b, scaled, zeroPoint), output.range);
+  return saturate(b, arith::AddIOp::create(b, scaled, zeroPoint), output);
 }
 
 Value qgraph::divideForAverage(ImplicitLocOpBuilder &b, AveragePoolOp op,
@@ -158,11 +93,12 @@ Value qgraph::divideForAverage(ImplicitLocOpBuilder &b, AveragePoolOp op,
   return arith::SelectOp::create(b, isNegative(b, sum), negated, quotient);
 }
 
+/// Any more steps saturate all the same, and might not convert to an integer.
+constexpr double maxSteps = 1 << 16;
+
 /// Rounds floats that are not NaN to i32. `math.round` would call libm.
 static Value roundToSteps(ImplicitLocOpBuilder &b, Value real,
                           Rounding rounding) {
-  // Any more steps saturate all the same, and might not convert to an integer.
-  constexpr double maxSteps = 1 << 16;
   real = clampBetween(b, real, -maxSteps, maxSteps);
   Type type = withElement(real, b.getI32Type());
   if (rounding == Rounding::TiesEven) {
@@ -190,18 +126,38 @@ static Value toF32(ImplicitLocOpBuilder &b, Value value) {
   return arith::SIToFPOp::create(b, withElement(value, b.getF32Type()), value);
 }
 
-Value qgraph::scaleInFloat(ImplicitLocOpBuilder &b, Value value, Value ratio) {
-  return roundToSteps(b, arith::MulFOp::create(b, toF32(b, value), ratio),
-                      Rounding::TiesEven);
+/// `value` times the float64 whose halves are `low` and `high`.
+static Value scaleInDouble(ImplicitLocOpBuilder &b, Value value, Value low, Value high) {
+  Type words = withElement(value, b.getI64Type());
+Type reals = withElement(value, b.getF64Type());
+auto constant = [&](double real) { return splatLike(b, value, b.getF64FloatAttr(real)); };
+Value bits = arith::ExtUIOp::create(b, words, high);
+bits = arith::ShLIOp::create(b, bits, intLike(b, bits, 32));
+bits = arith::OrIOp::create(b, bits, arith::ExtUIOp::create(b, words, low));
+Value real = arith::SIToFPOp::create(b, reals, value);
+real = arith::MulFOp::create(b, real, arith::BitcastOp::create(b, reals, bits));
+real = clampBetween(b, real, -maxSteps, maxSteps);
+// Adding a full half would round the double just below it up to one.
+double half = std::nextafter(0.5, 0.0);
+Value down = constant(-half);
+Value up = constant(half);
+Value nudge = arith::SelectOp::create(b, isNegative(b, value), down, up);
+return arith::FPToSIOp::create(b, value.getType(), arith::AddFOp::create(b, real, nudge));
 }
 
-Value qgraph::requantize(ImplicitLocOpBuilder &b, Value value,
-                         const Requantization &last) {
-  Value scaled =
-      last.isFloat()
-          ? scaleInFloat(b, value, floatLike(b, value, last.getRatio(0)))
-          : scale(b, value, last.getMultiplier(0));
-  return storeScaled(b, scaled, last.output);
+Value qgraph::scaleByWords(ImplicitLocOpBuilder &b, RescaleMethod method, Value value, Value first, Value second) {
+if (method == RescaleMethod::TwoStep) return scale(b, value, first, second);
+if (method == RescaleMethod::Double) return scaleInDouble(b, value, first, second);
+Value real = toF32(b, value);
+Value ratio = b.createOrFold<arith::BitcastOp>(real.getType(), first);
+return roundToSteps(b, arith::MulFOp::create(b, real, ratio), Rounding::TiesEven);
+}
+
+Value qgraph::requantize(ImplicitLocOpBuilder &b, Value value, const Requantization &last) {
+auto [first, second] = last.getWords(0);
+Value word = intLike(b, value, first);
+Value scaled = scaleByWords(b, last.method, value, word, intLike(b, value, second));
+return storeScaled(b, scaled, last.output);
 }
 
 Value qgraph::rescaleAverage(ImplicitLocOpBuilder &b, AveragePoolOp op,
@@ -220,13 +176,12 @@ Value qgraph::rescaleAverage(ImplicitLocOpBuilder &b, AveragePoolOp op,
 }
 
 Value qgraph::quantize(ImplicitLocOpBuilder &b, Value real, Value step,
-                       Value zeroPoint, StoredRange range, Rounding rounding) {
+                       Value zeroPoint, const Quantization &type, Rounding rounding) {
   Value steps = arith::DivFOp::create(b, real, step);
   Value isNaN = arith::CmpFOp::create(b, CmpFPredicate::UNO, steps, steps);
   steps = arith::SelectOp::create(b, isNaN, floatLike(b, steps, 0), steps);
   return saturate(
-      b, arith::AddIOp::create(b, roundToSteps(b, steps, rounding), zeroPoint),
-      range);
+      b, arith::AddIOp::create(b, roundToSteps(b, steps, rounding), zeroPoint), type);
 }
 
 Value qgraph::dequantize(ImplicitLocOpBuilder &b, Value stored, bool isSigned,
@@ -244,9 +199,18 @@ Value qgraph::toFactor(ImplicitLocOpBuilder &b, Value stored, Value tensor) {
 
 Value qgraph::multiplyAdd(ImplicitLocOpBuilder &b, Value sum, Value lhs,
                           Value rhs) {
+if (getElementTypeOrSelf(sum).isInteger(64)) {
+lhs = arith::ExtSIOp::create(b, sum.getType(), lhs);
+rhs = arith::ExtSIOp::create(b, sum.getType(), rhs);
+}
   if (getElementTypeOrSelf(sum).isF32())
     return arith::AddFOp::create(b, sum, arith::MulFOp::create(b, lhs, rhs));
   return arith::AddIOp::create(b, sum, arith::MulIOp::create(b, lhs, rhs));
+}
+
+Type qgraph::getSumType(Operation *op) {
+Type result = getElementTypeOrSelf(op->getResult(0));
+return result.isIntOrFloat() ? result : IntegerType::get(op->getContext(), 32);
 }
 
 Value qgraph::finishSum(ImplicitLocOpBuilder &b, Operation *op, Value sum) {
@@ -270,13 +234,18 @@ Value qgraph::combineOperands(ImplicitLocOpBuilder &b, Operation *op,
     // The operand with the larger scale is just halved, which rounds nothing.
     bool isHalved = multiplier == splitRatio(0.5);
     operand = arith::ShLIOp::create(
-        b, operand, intLike(b, operand, addFractionBits - (isHalved ? 1 : 0)));
+        b, operand, intLike(b, operand, getAddFractionBits(op) - (isHalved ? 1 : 0)));
     if (!isHalved)
       operand = scaleAddend(operand, multiplier);
   }
   if (isa<SubOp>(op))
     return arith::SubIOp::create(b, operands[0], operands[1]);
   return arith::AddIOp::create(b, operands[0], operands[1]);
+}
+
+Value qgraph::computeInIntegers(ImplicitLocOpBuilder &b, Operation *op, ValueRange stored) {
+auto scaleBy = [&](Value value, Multiplier multiplier) { return scale(b, value, multiplier); };
+return requantize(b, combineOperands(b, op, stored, scaleBy), getRequantization(op));
 }
 
 TapRange qgraph::getTapRange(ImplicitLocOpBuilder &b, const WindowAxis &axis,

@@ -3,7 +3,6 @@ add_quant_opt_library(Conversion
   Arithmetic.cpp
   Compilable.cpp
   Elements.cpp
-  FixedPoint.cpp
   Layers.cpp
   Loops/Convolution.cpp
   Loops/Elementwise.cpp
@@ -12,9 +11,11 @@ add_quant_opt_library(Conversion
   Loops/Map.cpp
   Loops/Movement.cpp
   Loops/Reduction.cpp
+  Loops/Resize.cpp
   Loops/Runs.cpp
   Loops/Softmax.cpp
   LowerToLLVM.cpp
   MemoryPlan.cpp
   Requantization.cpp
+  Resize.cpp
   LINK_LIBS QuantOptDialect)

@@ -1,6 +1,7 @@
 //===- Requantization.cpp - From sums to stored values --------------------===//
 
 #include "quant-opt/Conversion/Requantization.h"
+#include "quant-opt/Dialect/Evaluate.h"
 
 using namespace mlir;
 using namespace mlir::qgraph;
@@ -10,16 +11,8 @@ static float getScale(Value tensor) {
 }
 
 /// `a * b / c`, in the precision that `op` asks for.
-static double getRatio(Operation *op, double a, double b, double c) {
-  switch (op->getAttrOfType<RescaleAttr>("rescale").getPrecision()) {
-  case RatioPrecision::F64:
-    return a * b / c;
-  case RatioPrecision::F32Product:
-    return static_cast<float>(a * b) / c;
-  case RatioPrecision::F32:
-    return static_cast<float>(a * b) / static_cast<float>(c);
-  }
-  llvm_unreachable("unknown precision");
+static double getRatioFor(Operation *op, double a, double b, double c) {
+  return getRatio(op->getAttrOfType<RescaleAttr>("rescale").getPrecision(), a, b, c);
 }
 
 static double getCommonAddendScale(Operation *op) {
@@ -29,8 +22,18 @@ static double getCommonAddendScale(Operation *op) {
 
 std::array<Multiplier, 2> qgraph::getAddendMultipliers(Operation *op) {
   double common = getCommonAddendScale(op);
-  return {splitRatio(getRatio(op, getScale(op->getOperand(0)), 1, common)),
-          splitRatio(getRatio(op, getScale(op->getOperand(1)), 1, common))};
+  return {splitRatio(getRatioFor(op, getScale(op->getOperand(0)), 1, common)),
+          splitRatio(getRatioFor(op, getScale(op->getOperand(1)), 1, common))};
+}
+
+int qgraph::getAddFractionBits(Operation *op) {
+return llvm::any_of(op->getOperands(), isQuantizedTo16Bits) ? 15 : 20;
+}
+
+std::array<int32_t, 2> Requantization::getWords(int64_t channel) const {
+if (method == RescaleMethod::Double) return std::bit_cast<std::array<int32_t, 2>>(getRatio(channel));
+if (method == RescaleMethod::Float) return {std::bit_cast<int32_t>(static_cast<float>(getRatio(channel))), 0};
+return {getMultiplier(channel).mantissa, getMultiplier(channel).exponent};
 }
 
 int64_t qgraph::getMeanCount(MeanOp op) {
@@ -49,26 +52,24 @@ static SmallVector<double> getRatios(Operation *op) {
     return llvm::map_to_vector(
         getChannelQuantizations(op->getOperand(1).getType()),
         [&](const Quantization &factor) {
-          return getRatio(op, input, factor.scale, output);
+          return getRatioFor(op, input, factor.scale, output);
         });
   if (isa<AddOp, SubOp>(op))
-    return {getRatio(op, getCommonAddendScale(op), 1,
-                     std::ldexp(output, addFractionBits))};
+    return {getRatioFor(op, getCommonAddendScale(op), 1,
+                     std::ldexp(output, getAddFractionBits(op)))};
   if (auto mean = dyn_cast<MeanOp>(op); mean && rescalesInFloat(op))
     output *= static_cast<double>(getMeanCount(mean));
-  return {getRatio(op, input, 1, output)};
+  return {getRatioFor(op, input, 1, output)};
 }
 
 Requantization qgraph::getRequantization(Operation *op) {
-  Requantization result{.output = getResultQuantization(op)};
-  if (rescalesInFloat(op)) {
-    // An infinite ratio would make NaN of a zero sum.
-    for (double ratio : getRatios(op))
-      result.ratios.push_back(static_cast<float>(
-          std::fmin(ratio, std::numeric_limits<float>::max())));
-    return result;
-  }
-  result.multipliers = llvm::map_to_vector(getRatios(op), splitRatio);
+  Requantization result{.output = getResultQuantization(op), .method = op->getAttrOfType<RescaleAttr>("rescale").getMethod()};
+if (result.method != RescaleMethod::TwoStep) {
+// An infinite ratio would make NaN of a zero sum.
+for (double ratio : getRatios(op)) result.ratios.push_back(std::fmin(ratio, std::numeric_limits<float>::max()));
+return result;
+}
+result.multipliers = llvm::map_to_vector(getRatios(op), splitRatio);
   if (auto mean = dyn_cast<MeanOp>(op))
     result.multipliers = {
         divideMultiplier(result.multipliers[0], getMeanCount(mean))};

@@ -7,8 +7,11 @@ add_quant_opt_library(Dialect
   ElementwiseOps.cpp
   Evaluate.cpp
   FakeQuantOps.cpp
+  FixedPoint.cpp
+  FixedPointSteps.cpp
   Formula.cpp
   GenericOps.cpp
+  ImageOps.cpp
   InputOps.cpp
   JoinOps.cpp
   LinearOps.cpp

@@ -43,6 +43,10 @@ bool qgraph::isQuantized(Value tensor) {
   return isa<quant::QuantizedType>(getElementTypeOrSelf(tensor));
 }
 
+bool qgraph::isQuantizedTo16Bits(Value tensor) {
+return isPerTensor16Bit(getElementTypeOrSelf(tensor));
+}
+
 Type qgraph::getStorageType(Type element) {
   auto quantized = dyn_cast<quant::QuantizedType>(element);
   if (!quantized)
@@ -74,7 +78,7 @@ Quantization qgraph::getQuantization(Type type, int64_t channel) {
                         static_cast<int32_t>(zeroPoint),
                         {static_cast<int32_t>(quantized.getStorageTypeMin()),
                          static_cast<int32_t>(quantized.getStorageTypeMax())},
-                        quantized.isSigned()};
+                        quantized.isSigned(), quantized.getStorageTypeIntegralWidth()};
   };
   if (auto perTensor = dyn_cast<quant::UniformQuantizedType>(quantized))
     return describe(perTensor.getScale(), perTensor.getZeroPoint());
@@ -146,7 +150,7 @@ Type qgraph::getQuantizedType(MLIRContext *context,
   unsigned flags = first.isSigned ? quant::QuantizationFlags::Signed : 0;
   if (!axis)
     return quant::UniformQuantizedType::get(
-        flags, b.getI8Type(), b.getF32Type(), first.scale, first.zeroPoint,
+        flags, b.getIntegerType(first.bits), b.getF32Type(), first.scale, first.zeroPoint,
         first.range.min, first.range.max);
 
   SmallVector<double> scales;
@@ -156,7 +160,7 @@ Type qgraph::getQuantizedType(MLIRContext *context,
     zeroPoints.push_back(channel.zeroPoint);
   }
   return quant::UniformQuantizedPerAxisType::get(
-      flags, b.getI8Type(), b.getF32Type(), scales, zeroPoints,
+      flags, b.getIntegerType(first.bits), b.getF32Type(), scales, zeroPoints,
       static_cast<int32_t>(*axis), first.range.min, first.range.max);
 }
 

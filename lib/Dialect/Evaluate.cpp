@@ -22,12 +22,26 @@ int32_t qgraph::quantizeValue(float real, const Quantization &type,
   return type.storeSteps(steps);
 }
 
+double qgraph::getRatio(RatioPrecision precision, double a, double b, double c) {
+switch (precision) {
+  case RatioPrecision::F64:
+    return a * b / c;
+  case RatioPrecision::F32Product:
+    return static_cast<float>(a * b) / c;
+  case RatioPrecision::F32:
+    return static_cast<float>(a * b) / static_cast<float>(c);
+  }
+  llvm_unreachable("unknown precision");
+}
+
 static int32_t readByte(char byte, bool isSigned) {
   return isSigned ? static_cast<int8_t>(byte) : static_cast<uint8_t>(byte);
 }
 
 SmallVector<int32_t> qgraph::getStoredValues(DenseElementsAttr constant) {
   bool isSigned = !constant.getElementType().isUnsignedInteger();
+if (!constant.getElementType().isInteger(8))
+ return llvm::map_to_vector<12>(constant.getValues<APInt>(), [&](const APInt &value) { return static_cast<int32_t>(isSigned ? value.getSExtValue() : value.getZExtValue()); });
   return llvm::map_to_vector<12>(getConstantBytes(constant), [&](char byte) {
     return readByte(byte, isSigned);
   });
@@ -85,10 +99,11 @@ static DenseElementsAttr evaluateQuantize(QuantizeOp op,
   StoredRange range = getClampedRange(type, op.getClampAttr());
   Rounding rounding = op.getRounding();
   auto reals = input.value_begin<float>();
-  Bytes bytes(input.size());
+  Bytes bytes;
   forEachQuantized(type, [&](int64_t i, Quantization channel) {
     channel.range = range;
-    bytes[i] = static_cast<char>(quantizeValue(reals[i], channel, rounding));
+    int32_t stored = quantizeValue(reals[i], channel, rounding);
+for (unsigned bit = 0; bit < channel.bits; bit += 8) bytes.push_back(static_cast<char>(stored >> bit));
   });
   return getConstantFromBytes(type, bytes);
 }

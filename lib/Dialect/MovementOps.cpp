@@ -170,10 +170,13 @@ FailureOr<Shape> StridedSliceOp::inferShape(Adaptor op, EmitErrorFn emitError) {
                          << maskBits;
     length = *merged;
   }
-  if (!getShapeOf(op.getInput()).hasRank() ||
-      !llvm::all_of(vectors,
-                    [](Value v) { return getConstantInts(v).has_value(); }))
-    return Shape();
+  Shape input = getShapeOf(op.getInput());
+if (!input.hasRank() || ShapedType::isDynamicShape(length.getDims())) return Shape();
+if (!llvm::all_of(vectors, [](Value v) { return getConstantInts(v).has_value(); })) {
+ uint32_t used = llvm::maskTrailingOnes<uint32_t>(length.getDims().front()) & ~op.getEllipsisMask();
+ int64_t rank = std::ssize(input.getDims()) + llvm::popcount(used & op.getNewAxisMask()) - llvm::popcount(used & ~op.getNewAxisMask() & op.getShrinkMask());
+ return rank < 0 ? Shape() : Shape(Dims(rank, ShapedType::kDynamic));
+}
   FailureOr<ResolvedSlice> slice = resolveSlice(op, emitError);
   if (failed(slice))
     return failure();

@@ -62,6 +62,9 @@ LogicalResult makePaddingExplicit(OpT op, PatternRewriter &rewriter,
   return success();
 }
 
+/// The `count` positive sizes in a vector; unknown ones unless it is constant.
+FailureOr<Dims> readSizes(Value vector, int64_t count, StringRef role, EmitErrorFn emitError);
+
 // Shape rules that serve several ops, each defined with its core op.
 
 FailureOr<Shape> inferBroadcast(ValueRange operands, EmitErrorFn emitError);

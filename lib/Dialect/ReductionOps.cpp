@@ -156,8 +156,9 @@ LogicalResult SoftmaxOp::verify() {
     return success();
   Quantization output = getQuantization(getType());
   int32_t least = output.getStorageRange().min;
-  if (output.scale != 1.0F / 256 || output.zeroPoint != least)
-    return emitOpError("result must have scale 1/256 and zero point ")
+  int levels = 1 << output.bits;
+if (output.scale != 1 / static_cast<float>(levels) || output.zeroPoint != least)
+    return emitOpError("result must have scale 1/") << levels << " and zero point "
            << least << ", has " << output.scale << " and " << output.zeroPoint;
   return success();
 }

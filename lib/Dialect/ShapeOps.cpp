@@ -21,7 +21,9 @@ LogicalResult ConstantOp::verify() {
   auto type = cast<TensorType>(getType());
   if (!type.hasStaticShape())
     return emitOpError("result must have a static shape");
-  Type storage = type.clone(getStorageType(type.getElementType()));
+  auto emitError = [&] { return emitOpError(); };
+if (isSupportedElement(type.getElementType()) && (failed(verifyTensorType(type, emitError)) || failed(verifyConstantSize(type, emitError)))) return failure();
+Type storage = type.clone(getStorageType(type.getElementType()));
   if (getValue().getType() != storage)
     return emitOpError("value must be a ")
            << storage << ", is a " << getValue().getType();

@@ -23,6 +23,11 @@ std::string qgraph::formatDims(ArrayRef<int64_t> dims) {
   return "[" + llvm::join(text, ", ") + "]";
 }
 
+LogicalResult qgraph::verifyNodeCount(int64_t nodes, Location loc) {
+if (nodes > maxNodes) return emitError(loc) << nodes << " nodes are past the limit of " << maxNodes;
+return success();
+}
+
 LogicalResult qgraph::verifyRank(int64_t rank, EmitErrorFn emitError) {
   if (rank > maxRank)
     return emitError() << "rank " << rank << " is past the limit of "
@@ -79,6 +84,12 @@ LogicalResult qgraph::verifyTensorType(TensorType type, EmitErrorFn emitError) {
                        << " do not fit shape " << formatDims(type.getShape());
   return verifyParameters(perAxis, perAxis.getScales(), perAxis.getZeroPoints(),
                           emitError);
+}
+
+LogicalResult qgraph::verifyConstantSize(TensorType type, EmitErrorFn emitError) {
+if (getTensorBytes(type) > maxConstantBytes)
+ return emitError() << "a constant of " << getTensorBytes(type) << " bytes is past the limit of " << maxConstantBytes;
+return success();
 }
 
 Shape qgraph::getShapeOf(Value tensor) {

@@ -17,6 +17,7 @@ add_quant_opt_library(Import
   GraphDef/Movement.cpp
   GraphDef/Node.cpp
   GraphDef/Quantized.cpp
+  NodeBuilder.cpp
   ONNX/Codes.cpp
   ONNX/Elementwise.cpp
   ONNX/Graph.cpp
@@ -31,13 +32,20 @@ add_quant_opt_library(Import
   ONNX/Shapes.cpp
   ONNX/Tensor.cpp
   ONNX/Windows.cpp
+  TFLite/Activation.cpp
+  TFLite/Arithmetic.cpp
+  TFLite/Cast.cpp
   TFLite/Convolution.cpp
-  TFLite/Elementwise.cpp
+  TFLite/FixedFunctions.cpp
+  TFLite/Image.cpp
   TFLite/Importer.cpp
+  TFLite/Indexing.cpp
   TFLite/Join.cpp
   TFLite/Movement.cpp
   TFLite/Node.cpp
+  TFLite/Normalization.cpp
   TFLite/Operators.cpp
+  TFLite/Products.cpp
   TFLite/Reduction.cpp
   TFLite/Selection.cpp
   TFLite/Subgraph.cpp

@@ -12,13 +12,16 @@ namespace mlir::qgraph {
 
 class UnsupportedOps {
 public:
+/// `noun` is the format's word for an op.
+explicit UnsupportedOps(StringRef noun = "op") : noun(noun) {}
+
   void add(const std::string &op, Location node) { uses[op].push_back(node); }
 
   /// Emits an error for each op, at its first node, and fails if there is one.
   LogicalResult report() const {
     for (const auto &[op, nodes] : uses) {
       InFlightDiagnostic error = emitError(nodes.front());
-      error << "unsupported op " << op;
+      error << "unsupported " << noun << " " << op;
       if (nodes.size() > 1)
         error << " (the first of " << nodes.size() << " such nodes)";
     }
@@ -26,6 +29,7 @@ public:
   }
 
 private:
+StringRef noun;
   llvm::MapVector<std::string, SmallVector<Location>,
                   std::map<std::string, unsigned>>
       uses;

@@ -1,6 +1,8 @@
 add_quant_opt_library(Kernels
+  ArgReduce.cpp
   Broadcast.cpp
   Convolution.cpp
+  Copy.cpp
   Depthwise.cpp
   Elementwise.cpp
   Epilogue.cpp
@@ -17,6 +19,7 @@ add_quant_opt_library(Kernels
   Product.cpp
   Reduce.cpp
   Reduction.cpp
+  Resize.cpp
   Staging.cpp
   Target.cpp
   Winograd.cpp

@@ -20,7 +20,8 @@ struct DepthwiseKernel {
   int64_t getRowSize() const {
     return plan.shape.window.x.input * plan.shape.groups;
   }
-  int64_t getPaddingRowOffset() const {
+  int64_t getRowBytes() const { return getRowSize() * input.bits / 8; }
+int64_t getPaddingRowOffset() const {
     return plan.getRingRows() * plan.getStagedRowBytes() + bufferAlignment;
   }
 };
@@ -53,8 +54,7 @@ private:
 } // namespace
 
 void DepthwiseEmitter::fillPadding() {
-  b.fill({buffers.scratch, getPaddingRowOffset()}, getRowSize(), b.getI8Type(),
-         input.zeroPoint);
+  b.fill({buffers.scratch, getPaddingRowOffset()}, getRowSize(), b.getIntegerType(input.bits), input.zeroPoint);
   b.loop(plan.getRingRows(), [&](const Index &slot) {
     Address row{buffers.scratch, slot * plan.getStagedRowBytes()};
     auto fillPixels = [&](int64_t first, int64_t count) {
@@ -76,11 +76,11 @@ Address DepthwiseEmitter::getRingRow(const Index &staged) {
 Value DepthwiseEmitter::getInputRow(const Index &image, const Index &row) {
   auto view = [&](Value buffer, const Index &offset) -> Value {
     return memref::ViewOp::create(
-        b, MemRefType::get({getRowSize()}, b.getI8Type()), buffer,
+        b, MemRefType::get({getRowBytes()}, b.getI8Type()), buffer,
         b.materialize(offset), ValueRange());
   };
   Value inside = b.isInside(row, y.input);
-  Value real = view(buffers.inputs[0], (image * y.input + row) * getRowSize());
+  Value real = view(buffers.inputs[0], (image * y.input + row) * getRowBytes());
   return arith::SelectOp::create(b, inside, real,
                                  view(buffers.scratch, getPaddingRowOffset()));
 }
@@ -109,7 +109,7 @@ void DepthwiseEmitter::stageRow(const Index &image, const Index &staged) {
       [&](const Index &first, int64_t size) {
         Values parts;
         for (Value row : rows)
-          parts.push_back(b.load({row, first}, b.getI8Type(), size));
+          parts.push_back(b.load({row, first * (input.bits / 8)}, b.getIntegerType(input.bits), size));
         b.store(toDotInputs(b, plan.dot, interleave(parts), input.isSigned),
                 to + first * 4);
       });
@@ -185,7 +185,7 @@ Layer kernels::getDepthwiseLayer(Value input, const WeightedSum &sum,
   DepthwiseKernel kernel{plan, sum.input, sum.epilogue, packed.layout};
   Layer layer{.inputs = {input},
               .scratchBytes =
-                  kernel.getPaddingRowOffset() + kernel.getRowSize(),
+                  kernel.getPaddingRowOffset() + kernel.getRowBytes(),
               .maxParts = divisible};
   layer.tables.push_back(std::move(packed.table));
   layer.emit =

@@ -19,7 +19,7 @@ constexpr int64_t quad = 4;
 
 Scaler::Scaler(const Requantization &requantization, bool exactIfNegative)
     : requantization(requantization),
-      isFused(!requantization.isFloat() &&
+      isFused(requantization.method == RescaleMethod::TwoStep &&
               llvm::all_of(requantization.multipliers,
                            [](Multiplier m) {
                              return m.exponent < 0 || m.mantissa == 0;
@@ -27,8 +27,7 @@ Scaler::Scaler(const Requantization &requantization, bool exactIfNegative)
       exactIfNegative(exactIfNegative) {}
 
 int64_t Scaler::getNumOperands() const {
-  if (requantization.isFloat())
-    return 1;
+  if (requantization.method == RescaleMethod::Float) return 1;
   return isFused ? 4 : 2;
 }
 
@@ -38,23 +37,13 @@ int64_t Scaler::getResultLane(int64_t lane) const {
 }
 
 SmallVector<int32_t> Scaler::getOperandWords(ArrayRef<int64_t> channels) const {
-  if (requantization.isFloat())
-    return llvm::map_to_vector(channels, [&](int64_t channel) {
-      return std::bit_cast<int32_t>(requantization.getRatio(channel));
-    });
-
-  auto lanes = llvm::map_to_vector(channels, [&](int64_t channel) {
-    return requantization.getMultiplier(channel);
-  });
   SmallVector<int32_t> words;
-  for (Multiplier multiplier : lanes)
-    words.push_back(multiplier.mantissa);
-  if (!isFused) {
-    for (Multiplier multiplier : lanes)
-      words.push_back(multiplier.exponent);
-    return words;
-  }
-  // Any shift serves a mantissa of zero.
+for (int64_t operand : llvm::seq(isFused ? 1 : getNumOperands()))
+ for (int64_t channel : channels) words.push_back(requantization.getWords(channel)[operand]);
+if (!isFused) return words;
+
+auto lanes = llvm::map_to_vector(channels, [&](int64_t channel) { return requantization.getMultiplier(channel); });
+// Any shift serves a mantissa of zero.
   auto shift = [&](int64_t lane) { return std::max(-lanes[lane].exponent, 1); };
   for (int64_t parity : {0, 1}) {
     for (int64_t lane = parity; lane < std::ssize(lanes); lane += 2) {
@@ -97,12 +86,9 @@ static Value extendLanes(KernelBuilder &b, Value words, bool odd) {
 }
 
 Value Scaler::apply(KernelBuilder &b, Value values, ValueRange operands) const {
-  if (requantization.isFloat())
-    return scaleInFloat(b, values, b.bitcast(operands[0], b.getF32Type()));
-  if (!isFused)
-    return scale(b, values, operands[0], operands[1]);
+  if (!isFused) return scaleByWords(b, requantization.method, values, operands.front(), operands.back());
 
-  auto multiply = [&](bool odd) {
+auto multiply = [&](bool odd) {
     Value factor = extendLanes(b, values, odd);
     Value product =
         arith::MulIOp::create(b, factor, extendLanes(b, operands[0], odd));
@@ -149,13 +135,13 @@ static Requantization getTableContents(WeightedSumOpInterface op) {
     return getRequantization(op);
   DenseFPElementsAttr bias;
   if (op.getBias() && matchPattern(op.getBias(), m_Constant(&bias)))
-    return {.ratios = llvm::to_vector(bias.getValues<float>())};
-  return {.ratios = {0}};
+    return {.method = RescaleMethod::Float, .ratios = llvm::to_vector_of<double>(bias.getValues<float>())};
+  return {.method = RescaleMethod::Float, .ratios = {0}};
 }
 
 Epilogue::Epilogue(WeightedSumOpInterface op) : Epilogue(getTableContents(op)) {
   if (isQuantized(op.getInput())) {
-    result = op.getRescaleAttr() ? Result::Stored : Result::RawSums;
+    if (!op.getRescaleAttr()) result = getSumType(op).isInteger(64) ? Result::WideSums : Result::RawSums;
     return;
   }
   result = op.getBias() ? Result::FloatsWithBias : Result::Floats;
@@ -166,6 +152,7 @@ Value Epilogue::finishWord(KernelBuilder &b, Value sums,
                            ValueRange operands) const {
   if (result == Result::RawSums)
     return sums;
+if (result == Result::WideSums) return arith::ExtSIOp::create(b, withElement(sums, b.getI64Type()), sums);
   sums = b.bitcast(sums, b.getF32Type());
   if (result == Result::FloatsWithBias)
     sums =
@@ -223,7 +210,7 @@ void Epilogue::storeTile(KernelBuilder &b, Tile tile, ValueRange sums,
     for (int64_t i = 0; i < std::ssize(sums); ++i) {
       Value words = finishWord(b, sums[i], operands[i % tile.vectors]);
       b.store(b.slice(words, 0, getSize(i)),
-              {to.buffer, (to.offset + getOffset(i)) * 4});
+              {to.buffer, (to.offset + getOffset(i)) * getElementBytes(getElementTypeOrSelf(words))});
     }
     return;
   }

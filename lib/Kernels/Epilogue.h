@@ -7,7 +7,7 @@
 
 namespace mlir::qgraph::kernels {
 
-/// Multiplies registers of i32 by ratios, as `scale` or `scaleInFloat` does.
+/// Multiplies registers of i32 by ratios, as `scaleByWords` does.
 ///
 /// Where every multiplier shifts right, by `n`, the two roundings are one step:
 ///   (x * M + 2^30 + ((2^(n-1) - (x < 0)) << 31)) >> 32 >> (n - 1).
@@ -63,7 +63,7 @@ public:
                  int64_t pixelStride) const;
 
 private:
-  enum class Result : uint8_t { Stored, RawSums, Floats, FloatsWithBias };
+  enum class Result : uint8_t { Stored, RawSums, WideSums, Floats, FloatsWithBias };
 
   Value finishWord(KernelBuilder &b, Value sums, ValueRange operands) const;
 

@@ -12,7 +12,7 @@ namespace mlir::qgraph::kernels {
 Value dot(KernelBuilder &b, DotKind kind, Value sums, Value inputs,
           Value weights);
 
-/// Stored bytes as the inputs of `dot`. Bytes must be unsigned, so signed ones
+/// Stored values as the inputs of `dot`. Bytes must be unsigned, so signed ones
 /// go up by 128.
 Value toDotInputs(KernelBuilder &b, DotKind kind, Value stored, bool isSigned);
 

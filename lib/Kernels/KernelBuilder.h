@@ -129,6 +129,9 @@ public:
 
 int64_t getLanes(Value vector);
 
+/// The widest power of two, up to `most`, whose spans can cover `total`.
+int64_t getSpanWidth(int64_t total, int64_t most);
+
 } // namespace mlir::qgraph::kernels
 
 #endif // QUANT_OPT_LIB_KERNELS_KERNELBUILDER_H

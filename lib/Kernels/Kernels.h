@@ -37,7 +37,10 @@ std::optional<Layer> getAveragePoolLayer(AveragePoolOp op,
                                          const Target &target);
 std::optional<Layer> getMeanLayer(MeanOp op, const Target &target);
 std::optional<Layer> getPadLayer(PadOp op, const Target &target);
-std::optional<Layer> getTransposeLayer(TransposeOp op, const Target &target);
+Layer getTransposeLayer(TransposeOp op, const Target &target);
+std::optional<Layer> getStridedSliceLayer(StridedSliceOp op, const Target &target);
+Layer getResizeLayer(ResizeOp op, const Target &target);
+std::optional<Layer> getArgReduceLayer(ArgReduceOp op, const Target &target);
 
 /// A reduction over the middle axis of `[outer, count, inner]`.
 struct ReducedShape {

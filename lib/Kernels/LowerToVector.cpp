@@ -12,6 +12,7 @@
 #include "quant-opt/Kernels/Machine.h"
 #include "quant-opt/Kernels/Passes.h"
 #include "llvm/ADT/TypeSwitch.h"
+#include "quant-opt/Conversion/Arithmetic.h"
 
 namespace mlir::qgraph {
 #define GEN_PASS_DEF_LOWERTOVECTORPASS
@@ -30,13 +31,20 @@ static bool isStageable(const ConvShape &shape) {
          y.padded() * x.padded() <= maxElements / shape.inputChannels();
 }
 
+/// Lanes multiply signed words, and sum in 32 bits.
+static bool fitsLanes(const WeightedSum &sum, Operation *op) {
+if (sum.input.bits == 16 && !sum.input.isSigned) return false;
+Quantization any = sum.input;
+any.range = any.getStorageRange();
+return !getSumType(op).isInteger(64) || llvm::isInt<32>(any.getReach() * sum.getLargestGain());
+}
+
 static std::optional<Layer> getWeightedSumLayer(WeightedSumOpInterface op,
                                                 const Target &target) {
   std::optional<WeightedSum> sum = WeightedSum::read(op);
   if (!sum)
     return getProductLayer(op, target);
-  if (!isStageable(sum->shape))
-    return std::nullopt;
+  if (!isStageable(sum->shape) || !fitsLanes(*sum, op)) return std::nullopt;
   if (isDepthwise(sum->shape) && isQuantized(op.getInput()))
     return getDepthwiseLayer(op.getInput(), *sum, target);
   return getConvolutionLayer(op.getInput(), *sum, target);
@@ -47,10 +55,11 @@ static std::optional<Layer> getVectorLayer(Operation *op,
   if (llvm::any_of(op->getOperandTypes(),
                    [](Type type) { return getTensorBytes(type) == 0; }))
     return std::nullopt;
-  if (isComputedByElement(op))
+  if (isa<AveragePoolOp, MeanOp>(op) && isQuantizedTo16Bits(op->getResult(0))) return std::nullopt;
+if (isComputedByElement(op))
     return getMapLayer(op, target);
   if (isa<AveragePoolOp, MaxPoolOp, MeanOp>(op) &&
-      !isQuantized(op->getOperand(0)))
+      !isPerTensor8Bit(getElementTypeOrSelf(op->getOperand(0))))
     return std::nullopt;
   auto on = [&](auto generate) {
     return [&target, generate](auto typed) { return generate(typed, target); };
@@ -65,7 +74,10 @@ static std::optional<Layer> getVectorLayer(Operation *op,
       .Case<MaxPoolOp>(on(getMaxPoolLayer))
       .Case<AveragePoolOp>(on(getAveragePoolLayer))
       .Case<MeanOp>(on(getMeanLayer))
-      .Case<PadOp>(on(getPadLayer))
+      .Case<ResizeOp>(on(getResizeLayer))
+.Case<StridedSliceOp>(on(getStridedSliceLayer))
+.Case<ArgReduceOp>(on(getArgReduceLayer))
+.Case<PadOp>(on(getPadLayer))
       .Default(std::nullopt);
 }
 

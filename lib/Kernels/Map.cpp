@@ -2,7 +2,6 @@
 
 #include "Broadcast.h"
 #include "Kernels.h"
-#include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "quant-opt/Conversion/Elements.h"
 
 using namespace mlir;
@@ -36,29 +35,3 @@ Layer kernels::getMapLayer(Operation *op, const Target &target) {
           .emit = emitWith(target, emit)};
 }
 
-std::optional<Layer> kernels::getTransposeLayer(TransposeOp op,
-                                                const Target &target) {
-  // Only where the last axis stays, so that whole runs of bytes move.
-  ArrayRef<int64_t> order = op.getPermutation();
-  if (order.empty() || order.back() != std::ssize(order) - 1)
-    return std::nullopt;
-  Dims dims(op.getInput().getType().getShape());
-  dims.back() *= getElementBytes(op.getType().getElementType());
-  SmallVector<int64_t> strides = computeStrides(dims);
-  SmallVector<Axis> axes;
-  for (int64_t axis : order)
-    if (dims[axis] != 1 || axis == order.back())
-      axes.push_back({dims[axis], {strides[axis]}});
-
-  auto emit = [axes](KernelBuilder &b, const LayerBuffers &buffers) {
-    forEachBroadcastChunk(
-        b, axes, 2 * b.target.registerBytes(),
-        [&](ArrayRef<Index> from, const Index &to, int64_t size) {
-          b.store(b.load({buffers.inputs[0], from[0]}, b.getI8Type(), size),
-                  {buffers.output, to});
-        });
-  };
-  return Layer{.inputs = {op.getInput()},
-               .maxParts = divisible,
-               .emit = emitWith(target, emit)};
-}

@@ -76,10 +76,8 @@ static Value flipNegatives(KernelBuilder &b, Value bits) {
 
 /// The minimum or the maximum of `count` adjacent elements.
 Value ReduceKernel::findExtreme(KernelBuilder &b, const Address &from) {
-  auto width = std::min(
-      2 * b.target.lanes,
-      static_cast<int64_t>(llvm::bit_floor(static_cast<uint64_t>(count))));
-  auto load = [&](const Index &first) {
+  int64_t width = getSpanWidth(count, 2 * b.target.lanes);
+auto load = [&](const Index &first) {
     Value bits = b.load(from + first * 4, b.getI32Type(), width);
     return type.isF32() ? flipNegatives(b, bits) : bits;
   };

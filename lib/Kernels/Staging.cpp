@@ -34,12 +34,13 @@ void Stager::fillWithPadding(const Index &offset, int64_t bytes) {
 /// Stages `count` elements, from the input's `first`.
 void Stager::convert(const Index &first, const Index &offset, int64_t count) {
   int64_t stagedBytes = plan.getInputBytes();
-  int64_t storedBytes = plan.dot == DotKind::Floats ? 4 : 1;
+  Type element = b.getIntegerType(plan.dot == DotKind::Floats ? 32 : input.bits);
+int64_t storedBytes = getElementBytes(element);
   b.forEachChunk(count, 2 * b.target.registerBytes() / stagedBytes,
                  [&](const Index &start, int64_t size) {
                    Value stored = b.load(
                        {buffers.inputs[0], (first + start) * storedBytes},
-                       b.getI8Type(), size * storedBytes);
+                       element, size);
                    b.store(toDotInputs(b, plan.dot, stored, input.isSigned),
                            {buffers.scratch, offset + start * stagedBytes});
                  });

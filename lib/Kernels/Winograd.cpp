@@ -245,11 +245,7 @@ void WinogradEmitter::emit() {
 
 /// Whether four times any sum of stored inputs and weights fits an int32.
 static bool hasTwoSpareBits(const WeightedSum &sum) {
-  return llvm::all_of(llvm::seq(sum.shape.groupOutputs), [&](int64_t channel) {
-    return llvm::isInt<30>(255 * sum.sumWeights(channel, [](int weight) {
-      return std::abs(weight);
-    }));
-  });
+  return sum.input.bits == 8 && llvm::isInt<30>(255 * sum.getLargestGain());
 }
 
 std::optional<Layer> kernels::getWinogradLayer(Value input,

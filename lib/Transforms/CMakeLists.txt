@@ -1,6 +1,7 @@
 add_quant_opt_library(Transforms
   ArrayState.cpp
   DropQDQ.cpp
+  ExpandImageOps.cpp
   ExpandLinearOps.cpp
   ExpandRangeOps.cpp
   ExpandRangeProducts.cpp

@@ -1,6 +1,6 @@
 //===- FixedPointTest.cpp - Compile-time fixed point ----------------------===//
 
-#include "quant-opt/Conversion/FixedPoint.h"
+#include "quant-opt/Dialect/FixedPoint.h"
 
 #include <cmath>
 #include <gtest/gtest.h>

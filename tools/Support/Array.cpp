@@ -53,11 +53,6 @@ static std::optional<T> parseElement(StringRef text) {
   }
 }
 
-template <typename T>
-static void append(Array &array, T value) {
-  append_range(array.bytes, std::bit_cast<std::array<char, sizeof(T)>>(value));
-}
-
 Expected<Array> quantopt::parseInline(StringRef text) {
   auto [head, values] = text.split('=');
   size_t lastX = head.rfind('x');
@@ -85,7 +80,7 @@ Expected<Array> quantopt::parseInline(StringRef text) {
     bool parsed = withNativeType(*type, [&]<typename T>(T) {
       std::optional<T> value = parseElement<T>(element.trim());
       if (value)
-        append(array, *value);
+        array.append( *value);
       return value.has_value();
     });
     if (!parsed)
@@ -97,13 +92,8 @@ Expected<Array> quantopt::parseInline(StringRef text) {
 
 std::string quantopt::formatInline(const Array &array) {
   std::string text = formatType(array.shape, array.type) + "=";
-  withNativeType(array.type, [&]<typename T>(T value) {
-    for (size_t at = 0; at < array.bytes.size(); at += sizeof(T)) {
-      std::memcpy(&value, &array.bytes[at], sizeof(T));
-      text += fmt::format("{}{}", at == 0 ? "" : ",", +value);
-    }
-  });
-  return text;
+  array.forEach([&](auto value) { text += fmt::format("{}{}", text.back() == '=' ? "" : ",", +value); });
+return text;
 }
 
 Array quantopt::makeRandomArray(const TensorInfo &info,
@@ -112,9 +102,9 @@ Array quantopt::makeRandomArray(const TensorInfo &info,
   withNativeType(info.type, [&]<typename T>(T) {
     for (uint64_t left = countElements(info.shape); left != 0; --left) {
       if constexpr (std::is_floating_point_v<T>)
-        append(array, std::uniform_real_distribution<T>(-1, 1)(random));
+        array.append( std::uniform_real_distribution<T>(-1, 1)(random));
       else
-        append(array,
+        array.append(
                static_cast<T>(random() >> (std::is_same_v<T, bool> ? 63 : 0)));
     }
   });

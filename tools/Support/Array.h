@@ -7,19 +7,10 @@
 #include "llvm/Support/Error.h"
 
 #include <random>
+#include <bit>
+#include <cstring>
 
 namespace quantopt {
-
-/// Dense, row-major elements in this machine's byte order.
-struct Array {
-  static Array zeros(const TensorInfo &info) {
-    return {info.type, info.shape, std::vector<char>(info.getByteSize())};
-  }
-
-  ElementType type;
-  std::vector<int64_t> shape;
-  std::vector<char> bytes;
-};
 
 /// Calls `visit` with a value of the C++ type that holds `type`.
 template <typename Fn>
@@ -48,6 +39,36 @@ auto withNativeType(ElementType type, Fn visit) {
   }
   llvm_unreachable("unknown element type");
 }
+
+/// Dense, row-major elements in this machine's byte order.
+struct Array {
+  static Array zeros(const TensorInfo &info) {
+    return {info.type, info.shape, std::vector<char>(info.getByteSize())};
+  }
+
+template <typename T>
+void append(T value) {
+auto raw = std::bit_cast<std::array<char, sizeof(T)>>(value);
+bytes.insert(bytes.end(), raw.begin(), raw.end());
+}
+
+/// Calls `visit` with each element.
+template <typename Fn>
+void forEach(Fn visit) const {
+withNativeType(type, [&]<typename T>(T value) {
+for (size_t at = 0; at < bytes.size(); at += sizeof(T)) {
+std::memcpy(&value, &bytes[at], sizeof(T));
+visit(value);
+}
+});
+}
+
+ElementType type;
+  std::vector<int64_t> shape;
+  std::vector<char> bytes;
+/// The file held float64, which has been rounded.
+bool wasFloat64 = false;
+};
 
 /// The element type that `matches`, if any does.
 std::optional<ElementType>

@@ -36,7 +36,8 @@ void quantopt::parseCommandLine(int argc, char **argv, StringRef overview) {
 Model ModelFlags::load(ArrayRef<std::string> inputFlags) const {
   LoadOptions options{
       entry, {from.begin(), from.end()}, {to.begin(), to.end()}};
-  for (StringRef flag : inputFlags)
+  options.match = match;
+for (StringRef flag : inputFlags)
     options.given.push_back(flag.split('=').first.str());
   return orFail(Model::load(path, options));
 }
@@ -51,6 +52,7 @@ void InputFlags::apply(const Model &model, CompileOptions &options) const {
   for (StringRef flag : bindings) {
     auto [name, value] = splitName(flag, model);
     Array array = readValue(value);
+if (array.wasFloat64) fail("--bind=" + flag + ": expected float32, got float64");
     options.bindings.push_back(
         {name.str(), array.type, array.shape, array.bytes});
   }

@@ -28,7 +28,9 @@ struct ModelFlags {
   llvm::cl::opt<std::string> entry{
       "entry", llvm::cl::desc("The function to take from an MLIR file"),
       llvm::cl::value_desc("func"), llvm::cl::cat(getCategory())};
-  llvm::cl::list<std::string> from{
+  llvm::cl::opt<Match> match{"match", llvm::cl::desc("The runtime whose bytes a .tflite model gives"), llvm::cl::init(Match::TFLite219),
+llvm::cl::values(clEnumValN(Match::TFLite219, "tflite-2.19", "TensorFlow Lite 2.19 (default)"), clEnumValN(Match::LiteRT, "litert", "LiteRT 2"), clEnumValN(Match::Micro, "micro", "TensorFlow Lite Micro")), llvm::cl::cat(getCategory())};
+llvm::cl::list<std::string> from{
       "from", llvm::cl::desc("Cut the model: make this tensor an input"),
       llvm::cl::value_desc("name"), llvm::cl::cat(getCategory())};
   llvm::cl::list<std::string> to{

@@ -17,6 +17,8 @@ using namespace llvm;
 using namespace quantopt;
 
 constexpr StringLiteral magic = "\x93NUMPY";
+/// NumPy's own limit.
+constexpr size_t maxRank = 64;
 
 /// NumPy's code for a type, less its byte order: "i1", "f4".
 static std::string getTypeCode(ElementType type) {
@@ -53,6 +55,15 @@ static std::optional<StringRef> consumeHeader(StringRef &rest) {
   return header;
 }
 
+/// Leaves booleans 0 or 1, and float64 as float32.
+static void normalize(Array &array) {
+if (array.type == ElementType::Bool)
+ for (char &byte : array.bytes) byte = static_cast<char>(byte != 0);
+if (!array.wasFloat64) return;
+Array wide{ElementType::U64, array.shape, std::exchange(array.bytes, {})};
+wide.forEach([&](auto bits) { array.append(static_cast<float>(std::bit_cast<double>(static_cast<uint64_t>(bits)))); });
+}
+
 static void reorderFromFortran(Array &array) {
   size_t size = getElementSize(array.type);
   std::vector<char> source = array.bytes;
@@ -77,20 +88,21 @@ Expected<Array> quantopt::parseNpy(StringRef file) {
   if (!descr || !order || !shape)
     return createStringError("expected the .npy header of a plain array; it is "
                              "cut off, damaged or describes records");
-  std::optional<ElementType> type = findElementType([&](ElementType each) {
-    return getTypeCode(each) == descr->drop_front();
+  bool isFloat64 = descr->drop_front() == "f8";
+std::optional<ElementType> type = findElementType([&](ElementType each) {
+    return getTypeCode(each) == (isFloat64 ? "f4" : descr->drop_front());
   });
   if (!type)
     return createStringError(
-        "expected float32, integer or bool elements, got " +
-        (descr->ends_with("f8") ? "float64" : "'" + descr->str() + "'"));
+        "expected float32, integer or bool elements, got '" + *descr + "'");
 
-  Array array{*type};
-  SmallVector<StringRef> dims;
+Array array{.type = *type, .wasFloat64 = isFloat64};
+SmallVector<StringRef> dims;
   SplitString(*shape, dims, "L, ");
   if (llvm::Error error = parseShape(join(dims, "x")).moveInto(array.shape))
     return error;
-  uint64_t size = getElementSize(*type);
+  if (array.shape.size() > maxRank) return createStringError("rank " + Twine(array.shape.size()) + " is past the limit of " + Twine(maxRank));
+uint64_t size = isFloat64 ? 8 : getElementSize(*type);
   uint64_t needed = SaturatingMultiply(countElements(array.shape), size);
   if (file.size() != needed)
     return createStringError("expected " + Twine(needed) + " bytes for " +
@@ -101,7 +113,8 @@ Expected<Array> quantopt::parseNpy(StringRef file) {
   if (descr->front() == '>')
     for (uint64_t at = 0; at < needed; at += size)
       std::ranges::reverse(std::span(array.bytes).subspan(at, size));
-  if (*order == "True")
+  normalize(array);
+if (*order == "True")
     reorderFromFortran(array);
   return array;
 }

@@ -85,6 +85,8 @@ struct TensorInfo {
   /// Empty unless it is quantized; more than one if it is so along an axis.
   std::vector<float> scales;
   std::vector<int32_t> zeroPoints;
+/// That axis, if there is more than one scale.
+int64_t quantizedAxis = 0;
 
   /// The shape must not be open, as it never is in a compiled model.
   size_t getByteSize() const;
@@ -102,6 +104,9 @@ struct Binding {
   std::vector<char> bytes;
 };
 
+/// Whose reference kernels a `.tflite` model's results equal.
+enum class Match : uint8_t { TFLite219, LiteRT, Micro };
+
 struct LoadOptions {
   /// The function to take from MLIR: by default `main`, or the only one.
   std::string entry;
@@ -114,6 +119,7 @@ struct LoadOptions {
   /// ONNX's external data is read only from beneath this folder. If it is
   /// empty, `load` takes the model's folder, and `parse` reads no file.
   std::string dataFolder;
+Match match = Match::TFLite219;
 };
 
 struct InputShape {
@@ -239,6 +245,11 @@ struct CompiledModel {
   /// The C header that declares `object`'s functions.
   std::string header;
 };
+
+enum class Format : uint8_t { TFLite, ONNX, GraphDef };
+
+/// The operators that a format's importer takes, sorted.
+std::vector<std::string> listOperators(Format format);
 
 /// A `.tflite` or ONNX model, a frozen GraphDef, or a `qgraph` function in
 /// MLIR.

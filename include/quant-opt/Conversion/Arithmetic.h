@@ -9,17 +9,9 @@
 #define QUANT_OPT_CONVERSION_ARITHMETIC_H
 
 #include "quant-opt/Conversion/Requantization.h"
+#include "quant-opt/Dialect/FixedPointSteps.h"
 
 namespace mlir::qgraph {
-
-/// `like`'s type with another element type.
-Type withElement(Value like, Type element);
-
-Value splatLike(ImplicitLocOpBuilder &b, Value like, TypedAttr value);
-Value intLike(ImplicitLocOpBuilder &b, Value like, int64_t value);
-Value floatLike(ImplicitLocOpBuilder &b, Value like, double value);
-
-Value isNegative(ImplicitLocOpBuilder &b, Value value);
 
 /// Stored bytes as i32.
 Value widen(ImplicitLocOpBuilder &b, Value stored, bool isSigned);
@@ -27,9 +19,9 @@ Value widen(ImplicitLocOpBuilder &b, Value stored, bool isSigned);
 /// `stored - zeroPoint`, as i32.
 Value centre(ImplicitLocOpBuilder &b, Value stored, const Quantization &type);
 
-/// Integers limited to `range`, as bytes or as another narrower `element`.
-Value saturate(ImplicitLocOpBuilder &b, Value value, StoredRange range,
-               Type element = {});
+/// Integers limited to `range`, as a narrower `element`.
+Value saturate(ImplicitLocOpBuilder &b, Value value, StoredRange range, Type element);
+Value saturate(ImplicitLocOpBuilder &b, Value value, const Quantization &type);
 
 /// The larger of two stored bytes.
 Value maxStored(ImplicitLocOpBuilder &b, Value lhs, Value rhs, bool isSigned);
@@ -41,20 +33,9 @@ Value clampStored(ImplicitLocOpBuilder &b, Value stored,
 /// Applies a float op's `clamp` clause, which may be null. NaN stays NaN.
 Value clampFloat(ImplicitLocOpBuilder &b, Value value, ArrayAttr clamp);
 
-/// `(lhs * rhs + 2^30) >> 31`, with a 64-bit product.
-Value multiplyHigh(ImplicitLocOpBuilder &b, Value lhs, Value rhs);
-
-/// `value / 2^amount`, ties away from zero, for amounts from 0 to 62.
-Value shiftRightRounding(ImplicitLocOpBuilder &b, Value value, Value amount);
-
-/// The two-step product of an i32 and a multiplier. The left shift wraps.
-Value scale(ImplicitLocOpBuilder &b, Value value, Value mantissa,
-            Value exponent);
-Value scale(ImplicitLocOpBuilder &b, Value value, Multiplier multiplier);
-
-/// The method `float`: an i32 times an f32 `ratio`, ties to even. A result far
-/// beyond any stored value is cut short.
-Value scaleInFloat(ImplicitLocOpBuilder &b, Value value, Value ratio);
+/// An i32 times the ratio in `Requantization::getWords`. With a method in
+/// floats, a result far beyond any stored value is cut short.
+Value scaleByWords(ImplicitLocOpBuilder &b, RescaleMethod method, Value value, Value first, Value second);
 
 /// An i32 as a stored byte, by a requantization that all channels share.
 Value requantize(ImplicitLocOpBuilder &b, Value value,
@@ -76,7 +57,7 @@ Value rescaleAverage(ImplicitLocOpBuilder &b, AveragePoolOp op, Value sum,
 
 /// Floats to stored bytes. `step` and the i32 `zeroPoint` have `real`'s shape.
 Value quantize(ImplicitLocOpBuilder &b, Value real, Value step, Value zeroPoint,
-               StoredRange range, Rounding rounding);
+               const Quantization &type, Rounding rounding);
 
 /// Stored bytes to floats.
 Value dequantize(ImplicitLocOpBuilder &b, Value stored, bool isSigned,
@@ -88,6 +69,9 @@ Value toFactor(ImplicitLocOpBuilder &b, Value stored, Value tensor);
 /// `sum + lhs * rhs`. Floats round twice, and integers wrap.
 Value multiplyAdd(ImplicitLocOpBuilder &b, Value sum, Value lhs, Value rhs);
 
+/// The type in which a convolution or a matmul sums.
+Type getSumType(Operation *op);
+
 /// What a matmul whose factors have one scale each stores for a `sum`.
 Value finishSum(ImplicitLocOpBuilder &b, Operation *op, Value sum);
 
@@ -98,6 +82,9 @@ using ScaleAddendFn = function_ref<Value(Value, Multiplier)>;
 /// requantization.
 Value combineOperands(ImplicitLocOpBuilder &b, Operation *op, ValueRange stored,
                       ScaleAddendFn scaleAddend);
+
+/// What such an op stores.
+Value computeInIntegers(ImplicitLocOpBuilder &b, Operation *op, ValueRange stored);
 
 /// The input positions `[begin, end)` that an undilated window covers.
 struct TapRange {

@@ -10,7 +10,7 @@
 namespace mlir::qgraph {
 
 /// Programs rely on these values: add new ones at the end.
-enum class RunStatus : uint8_t { Ok, BadWorkspace, BadIndex, BadRange };
+enum class RunStatus : uint8_t { Ok, BadWorkspace, BadIndex, BadRange, BadDomain };
 
 struct RunStatusInfo {
   /// The header defines `NAME_<macro>`.
@@ -20,11 +20,12 @@ struct RunStatusInfo {
 };
 
 /// Indexed by `RunStatus`.
-constexpr std::array<RunStatusInfo, 4> runStatuses = {{
+constexpr std::array<RunStatusInfo, 5> runStatuses = {{
     {"OK", "no error"},
     {"ERROR_WORKSPACE", "the workspace is null or not aligned to 64 bytes"},
     {"ERROR_INDEX", "a gather index is out of range"},
     {"ERROR_RANGE", "a quantization range is reversed, empty or above zero"},
+{"ERROR_DOMAIN", "an integer divisor is zero, or a value under a root is negative"},
 }};
 
 } // namespace mlir::qgraph

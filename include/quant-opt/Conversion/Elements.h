@@ -15,7 +15,7 @@ namespace mlir::qgraph {
 Type getMemoryType(Value tensor);
 
 /// Whether `computeElement` takes `op`: a map, a compare, a per-tensor quantize
-/// or dequantize, or elementwise arithmetic in float32.
+/// or dequantize, or elementwise arithmetic in float32 or on 16 bits.
 bool isComputedByElement(Operation *op);
 
 /// The result of such an op, from its operands as they lie in memory. Scalars

@@ -3,7 +3,7 @@
 #ifndef QUANT_OPT_CONVERSION_REQUANTIZATION_H
 #define QUANT_OPT_CONVERSION_REQUANTIZATION_H
 
-#include "quant-opt/Conversion/FixedPoint.h"
+#include "quant-opt/Dialect/FixedPoint.h"
 #include "quant-opt/Dialect/QGraph.h"
 
 namespace mlir::qgraph {
@@ -14,20 +14,20 @@ struct Requantization {
   SmallVector<Multiplier> multipliers{Multiplier()};
   /// The result's type, with the op's clamp in its range.
   Quantization output;
-  /// With the method `float`, these take the multipliers' place.
-  SmallVector<float> ratios;
+  RescaleMethod method = RescaleMethod::TwoStep;
+/// With the other methods, these take the multipliers' place.
+SmallVector<double> ratios;
 
-  bool isFloat() const { return !ratios.empty(); }
-  float getRatio(int64_t channel) const {
-    return ratios[ratios.size() == 1 ? 0 : channel];
-  }
-  Multiplier getMultiplier(int64_t channel) const {
+/// A channel's multiplier or ratio, as `scaleByWords` takes it.
+std::array<int32_t, 2> getWords(int64_t channel) const;
+double getRatio(int64_t channel) const { return ratios[ratios.size() == 1 ? 0 : channel]; }
+Multiplier getMultiplier(int64_t channel) const {
     return multipliers[multipliers.size() == 1 ? 0 : channel];
   }
 };
 
 /// Add and sub work with this many fraction bits.
-constexpr int addFractionBits = 20;
+int getAddFractionBits(Operation *op);
 
 /// `op` is quantized, has a `rescale` clause and has static shapes.
 Requantization getRequantization(Operation *op);

@@ -47,10 +47,10 @@ def QGraph_RequantizeOp : QGraph_Op<"requantize", [QGraph_Pointwise]> {
         : (tensor<4x!q>) -> tensor<4x!r>
     ```
   }];
-  let arguments = (ins QGraph_QuantizedActivation:$input,
+  let arguments = (ins QGraph_PerTensorCodes:$input,
                        OptionalAttr<ArrayAttr>:$clamp,
                        QGraph_RescaleAttr:$rescale);
-  let results = (outs QGraph_QuantizedActivation:$output);
+  let results = (outs QGraph_PerTensorCodes:$output);
   let assemblyFormat =
       "$input (`clamp` $clamp^)? " # rescaleClause # signature;
   let hasVerifier = 1;

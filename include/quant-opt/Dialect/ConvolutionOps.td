@@ -12,7 +12,7 @@ class QGraph_WeightedSumOp<string mnemonic>
   dag rounding = (ins OptionalAttr<ArrayAttr>:$clamp,
                       OptionalAttr<QGraph_RescaleAttr>:$rescale);
   string tensorSyntax = "$input `,` $weights (`,` $bias^)? ";
-  let results = (outs TensorOf<[QGraph_PerTensor, F32, I32]>:$output);
+  let results = (outs QGraph_Products:$output);
   let extraClassDeclaration = [{
     ConvShape getConvShape();
     WeightLayout getWeightLayout();
@@ -39,8 +39,9 @@ def QGraph_Conv2DOp : QGraph_ConvolutionOp<"conv2d"> {
     of groups. Padding stands for real zero. With `x` and `w` less their zero
     points, a quantized channel `c` is
     `rescale(bias[c] + sum(x * w), sx * sw[c] / sy) + zy`. The sum wraps at 32
-    bits. Weights may have a scale for each output channel. An `i32` result is
-    the raw sums, and takes neither `rescale` nor `clamp`.
+    bits. Weights may have a scale for each output channel. An `i32` or `i64`
+    result is the raw sums, and takes neither `rescale` nor `clamp`. 16-bit
+    inputs give only those, and `i64` sums take no bias.
 
     ```mlir
     %y = qgraph.conv2d %x, %w, %b strides [2, 2] padding [0, 1, 0, 1] rescale <two_step, f64>
@@ -60,6 +61,35 @@ def QGraph_DepthwiseConv2DOp : QGraph_ConvolutionOp<"depthwise_conv2d"> {
         : (tensor<1x8x8x4x!q>, tensor<1x3x3x8x!w>) -> tensor<1x8x8x8x!r>
     ```
   }];
+}
+
+def QGraph_TransposeConv2DOp : QGraph_FrontEndOp<"transpose_conv2d"> {
+  let summary = "Convolution that scatters each pixel over a window";
+  let description = [{
+    The weights are `[out, height, width, in]`, and `shape` is the result's.
+    Input `i` and tap `j` add to position `i * stride + j - before`, where
+    `before` is 0, or with `same_padding` what a convolution of the result would
+    pad. Rounds as `qgraph.conv2d` does.
+
+    ```mlir
+    %y = qgraph.transpose_conv2d %x, %w, %shape strides [2, 2] same_padding
+        rescale <two_step, f64>
+        : (tensor<1x4x4x3x!q>, tensor<8x3x3x3x!w>, tensor<4xi32>)
+        -> tensor<1x8x8x8x!r>
+    ```
+  }];
+  let arguments = (ins QGraph_Activation:$input, QGraph_Weights:$weights,
+                       QGraph_Indices:$shape, Optional<QGraph_Bias>:$bias,
+                       OptionalAttr<QGraph_PositivePair>:$strides,
+                       UnitAttr:$same_padding, OptionalAttr<ArrayAttr>:$clamp,
+                       OptionalAttr<QGraph_RescaleAttr>:$rescale);
+  let results = (outs QGraph_Products:$output);
+  let assemblyFormat = [{
+    $input `,` $weights `,` $shape (`,` $bias^)?
+    oilist(`strides` custom<Clause>($strides) | `same_padding` $same_padding
+        | `clamp` $clamp | `rescale` custom<Clause>($rescale))
+  }] # signature;
+  let hasVerifier = 1;
 }
 
 def QGraph_MatMulOp : QGraph_WeightedSumOp<"matmul"> {
@@ -94,9 +124,10 @@ def QGraph_BatchMatMulOp
   let arguments = (ins QGraph_Activation:$lhs, QGraph_Activation:$rhs,
                        OptionalAttr<ArrayAttr>:$clamp,
                        OptionalAttr<QGraph_RescaleAttr>:$rescale);
-  let results = (outs TensorOf<[QGraph_PerTensor, F32, I32]>:$output);
+  let results = (outs QGraph_Products:$output);
   let assemblyFormat = "$lhs `,` $rhs oilist(" # clampClause # "|" #
                        rescaleClause # ")" # signature;
+  let hasCanonicalizeMethod = 1;
   let hasVerifier = 1;
 }
 

@@ -10,7 +10,7 @@
 namespace mlir::qgraph {
 
 bool isPerTensor8Bit(Type element);
-/// These can be moved, but take no arithmetic.
+
 bool isPerTensor16Bit(Type element);
 bool isPerAxis8Bit(Type element);
 /// f32, i1, or an integer of 8 to 64 bits that is signless or unsigned.
@@ -18,6 +18,7 @@ bool isPlainElement(Type element);
 /// Any of the kinds above.
 bool isSupportedElement(Type element);
 bool isQuantized(Value tensor);
+bool isQuantizedTo16Bits(Value tensor);
 
 /// The builtin type that holds an element: `ui8` for a `u8` quantized type.
 Type getStorageType(Type element);
@@ -40,10 +41,12 @@ struct Quantization {
   int32_t zeroPoint;
   StoredRange range;
   bool isSigned;
+unsigned bits = 8;
 
-  /// Every value that the storage can hold; `range` may be narrower.
+/// Every value that the storage can hold; `range` may be narrower.
   StoredRange getStorageRange() const {
-    return isSigned ? StoredRange{-128, 127} : StoredRange{0, 255};
+    int32_t least = isSigned ? -(1 << (bits - 1)) : 0;
+return {least, least + (1 << bits) - 1};
   }
 
   /// The most steps between the zero point and a value in the range.

@@ -22,7 +22,9 @@ def QGraph_AddOp : QGraph_BinaryOp<"add"> {
   let description = [{
     With `t = 2 * max(s1, s2)`, each quantized operand becomes
     `rescale((x - zx) * 2^20, sx / t)`, and the result is
-    `rescale(sum, t / (2^20 * sy)) + zy`. With the method `float` it is
+    `rescale(sum, t / (2^20 * sy)) + zy`. If an operand has 16 bits, 15 takes
+    the place of 20.
+    With the method `float` it is
     instead the float op between `qgraph.dequantize` and `qgraph.quantize`, ties
     to even.
 

@@ -14,7 +14,10 @@ namespace mlir::qgraph {
 /// The stored value of `real`, as `qgraph.quantize` gives it.
 int32_t quantizeValue(float real, const Quantization &type, Rounding rounding);
 
-/// The stored values of an 8-bit constant.
+/// `a * b / c`, in `precision`.
+double getRatio(RatioPrecision precision, double a, double b, double c);
+
+/// The stored values of an 8- or 16-bit constant.
 SmallVector<int32_t> getStoredValues(DenseElementsAttr constant);
 
 /// An 8-bit constant of the quantized `element`, less its zero points.

@@ -55,6 +55,7 @@ Formula operator-(const Formula &a, const Formula &b);
 Formula operator*(const Formula &a, const Formula &b);
 Formula operator/(const Formula &a, const Formula &b);
 Formula operator>>(const Formula &a, const Formula &b);
+Formula operator<<(const Formula &a, const Formula &b);
 Formula operator&(const Formula &a, const Formula &b);
 Formula operator-(const Formula &a);
 Formula operator<(const Formula &a, const Formula &b);
@@ -79,6 +80,24 @@ Formula erf(const Formula &x);
 Formula floor(const Formula &x);
 Formula roundAway(const Formula &x);
 Formula roundEven(const Formula &x);
+
+/// Integer division, towards zero, by any divisor.
+Formula divideIntegers(const Formula &a, const Formula &b);
+Formula truncatedRest(const Formula &a, const Formula &b);
+/// The remainder that has the divisor's sign.
+Formula wrap(const Formula &a, const Formula &b);
+Formula sign(const Formula &x);
+Formula sigmoid(const Formula &x);
+
+// On i32, as `FixedPointSteps.h` defines them.
+Formula countLeadingZeros(const Formula &x);
+Formula multiplyHigh(const Formula &a, const Formula &b);
+Formula shiftRightRounding(const Formula &x, const Formula &amount);
+Formula shiftLeftSaturating(const Formula &x, int amount);
+Formula scale(const Formula &x, const Formula &mantissa, const Formula &exponent);
+/// Times the multiplier that is nearest to `ratio`.
+Formula scale(const Formula &x, double ratio);
+Formula invertHalf(const Formula &half);
 
 inline Formula f32(const Formula &x) { return x.to(Formula::Kind::F32); }
 inline Formula f64(const Formula &x) { return x.to(Formula::Kind::F64); }

@@ -12,7 +12,8 @@ def QGraph_MapOp
   let summary = "Scalar arithmetic on each element, with NumPy broadcasting";
   let description = [{
     The body takes a signless element of each input. It may hold scalar `arith`
-    ops, dividing integers only by positive constants, and `math.sqrt`.
+    ops, dividing integers only by positive constants, `math.ctlz` and `math.sqrt`.
+   
     On `f32` it may also hold `math.exp`, `log`, `tanh` and `erf`, which give
     the same bits on every CPU.
 
@@ -59,14 +60,15 @@ def QGraph_CheckRangeOp
     : QGraph_BaseOp<"check_range", [QGraph_ShapeRule<"Shapes">]> {
   let summary = "Fails the run unless every element is true";
   let description = [{
-    `NAME_run` then returns `NAME_ERROR_RANGE`.
+    `NAME_run` then returns `NAME_ERROR_RANGE`, or with `domain`
+    `NAME_ERROR_DOMAIN`.
 
     ```mlir
     qgraph.check_range %valid : (tensor<3xi1>) -> ()
     ```
   }];
-  let arguments = (ins TensorOf<[I1]>:$valid);
-  let assemblyFormat = "$valid" # signature;
+  let arguments = (ins TensorOf<[I1]>:$valid, UnitAttr:$domain);
+  let assemblyFormat = "$valid (`domain` $domain^)?" # signature;
   let hasCanonicalizeMethod = 1;
 }
 

@@ -19,7 +19,8 @@ class QGraph_EnumAttr<EnumInfo info, string name>
 def QGraph_RescaleMethod : QGraph_Enum<"RescaleMethod",
     "how an integer is multiplied by a ratio", [
   I32EnumCase<"TwoStep", 0, "two_step">,
-  I32EnumCase<"Float", 1, "float">
+  I32EnumCase<"Float", 1, "float">,
+  I32EnumCase<"Double", 2, "double">
 ]>;
 
 def QGraph_RatioPrecision : QGraph_Enum<"RatioPrecision",
@@ -94,6 +95,8 @@ def QGraph_RescaleAttr : AttrDef<QGraph_Dialect, "Rescale"> {
     It rounds the product with the mantissa (ties up), then the shift by the
     exponent (ties away from zero).
     The method `float` multiplies in float32 and rounds once, ties to even.
+    The method `double`, which only convolutions and matmuls take, multiplies in
+    float64 and rounds ties away from zero.
 
     The precision says how the ratio is computed: all in `f64`, with `a * b`
     rounded to float32 first (`f32_product`), or all in `f32`.

@@ -28,9 +28,12 @@ def QGraph_AnyTensor
 // Moving elements would leave a per-axis type's scales behind.
 def QGraph_MovableTensor
     : TensorOf<[QGraph_PerTensor, QGraph_PerTensor16, QGraph_Plain]>;
-def QGraph_Activation : TensorOf<[QGraph_PerTensor, F32]>;
+def QGraph_Activation : TensorOf<[QGraph_PerTensor, QGraph_PerTensor16, F32]>;
+def QGraph_PerTensorCodes : TensorOf<[QGraph_PerTensor, QGraph_PerTensor16]>;
 def QGraph_QuantizedActivation : TensorOf<[QGraph_PerTensor]>;
-def QGraph_QuantizedTensor : TensorOf<[QGraph_PerTensor, QGraph_PerAxis]>;
+def QGraph_QuantizedTensor
+    : TensorOf<[QGraph_PerTensor, QGraph_PerTensor16, QGraph_PerAxis]>;
+def QGraph_Products : TensorOf<[QGraph_PerTensor, F32, I32, I64]>;
 def QGraph_Weights : TensorOf<[QGraph_PerTensor, QGraph_PerAxis, F32]>;
 def QGraph_Bias : TensorOf<[I32, F32]>;
 def QGraph_Floats : TensorOf<[F32]>;

@@ -11,7 +11,7 @@ def QGraph_Dialect : Dialect {
   let summary = "Quantized neural networks, as graphs of tensors";
   let description = [{
     A model is a `func.func` of `qgraph` ops. Images are NHWC. An arithmetic op
-    takes either `f32` or 8-bit `!quant.uniform` elements, where the stored
+    takes either `f32` or 8- or 16-bit `!quant.uniform` elements, where the stored
     integer `q` means `scale * (q - zero_point)` and scales are read as float32.
     Ranks and dimensions may be unknown until code is generated.
 

@@ -106,14 +106,15 @@ def QGraph_ArgReduceOp : QGraph_Op<"arg_reduce"> {
 def QGraph_SoftmaxOp : QGraph_Op<"softmax"> {
   let summary = "Softmax of `beta * x` along the last axis";
   let description = [{
-    The quantized form works in fixed point throughout. Its result has scale
-    1/256 and the type's least value as zero point.
+    The quantized form works in fixed point throughout. It takes 8 bits, and its
+    result has scale 1/256, or 1/65536 in 16 bits, and the type's least value as
+    zero point.
 
     ```mlir
     %y = qgraph.softmax %x beta 1.0 : (tensor<1x10x!q>) -> tensor<1x10x!p>
     ```
   }];
-  let arguments = (ins QGraph_Activation:$input, F32Attr:$beta);
+  let arguments = (ins TensorOf<[QGraph_PerTensor, F32]>:$input, F32Attr:$beta);
   let results = (outs QGraph_Activation:$output);
   let assemblyFormat = "$input `beta` $beta" # signature;
   let hasVerifier = 1;

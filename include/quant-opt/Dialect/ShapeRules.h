@@ -18,6 +18,10 @@ namespace mlir::qgraph {
 /// Under these limits no arithmetic on sizes overflows 64 bits.
 constexpr int64_t maxRank = 16;
 constexpr int64_t maxElements = (int64_t{1} << 31) - 1;
+/// A constant is laid out in full, even if the file holds it as one value.
+constexpr int64_t maxConstantBytes = int64_t{1} << 30;
+/// The most nodes in a model.
+constexpr int64_t maxNodes = 200'000;
 
 using Dims = SmallVector<int64_t, 4>;
 using Shape = ShapedTypeComponents;
@@ -30,11 +34,15 @@ InFlightDiagnostic discardError(MLIRContext *context);
 /// "[1, ?, 3]", for messages.
 std::string formatDims(ArrayRef<int64_t> dims);
 
+LogicalResult verifyNodeCount(int64_t nodes, Location loc);
 LogicalResult verifyRank(int64_t rank, EmitErrorFn emitError);
 LogicalResult verifyWithinLimits(ArrayRef<int64_t> dims, EmitErrorFn emitError);
 
 /// Checks the size limits, and that scales and zero points are usable.
 LogicalResult verifyTensorType(TensorType type, EmitErrorFn emitError);
+
+/// `type` is static, and within the limits of any tensor.
+LogicalResult verifyConstantSize(TensorType type, EmitErrorFn emitError);
 
 Shape getShapeOf(Value tensor);
 inline Shape getScalarShape() { return Dims(); }

@@ -14,6 +14,9 @@ namespace mlir::qgraph {
 OwningOpRef<ModuleOp> importGraphDef(StringRef bytes, bool isText,
                                      const Cut &cut, MLIRContext *context);
 
+/// The operators that it takes.
+std::vector<std::string> listGraphDefOperators();
+
 } // namespace mlir::qgraph
 
 #endif // QUANT_OPT_IMPORT_GRAPHDEF_H

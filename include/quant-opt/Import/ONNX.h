@@ -25,6 +25,9 @@ struct ONNXOptions {
 OwningOpRef<ModuleOp> importONNX(StringRef bytes, const ONNXOptions &options,
                                  MLIRContext *context);
 
+/// The operators that it takes.
+std::vector<std::string> listONNXOperators();
+
 } // namespace mlir::qgraph
 
 #endif // QUANT_OPT_IMPORT_ONNX_H

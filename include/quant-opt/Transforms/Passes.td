@@ -86,6 +86,17 @@ def ExpandRangeOpsPass : Pass<"expand-range-ops", "::mlir::func::FuncOp"> {
   }];
 }
 
+def ExpandImageOpsPass : Pass<"expand-image-ops", "::mlir::func::FuncOp"> {
+  let summary = "Turn transposed convolutions and block moves into core ops";
+  let description = [{
+    A convolution between `space_to_batch` and `batch_to_space` becomes one
+    dilated convolution; other such moves become transposes. A transposed
+    convolution with constant weights becomes a convolution with a set of
+    channels for each place in a stride, and a transpose. No output bit changes.
+    Ops with open shapes stay.
+  }];
+}
+
 def ResolveTensorArraysPass : Pass<"resolve-tensor-arrays", "::mlir::ModuleOp"> {
   let summary = "Replace tensor arrays by the values in their slots";
   let description = [{

@@ -9,8 +9,7 @@ using namespace mlir::qgraph::loops;
 
 namespace {
 /// The table of a quantized layer has a row of these for each output channel.
-/// With the method `float`, the mantissa's place holds the bits of the ratio.
-enum ChannelField : uint8_t { WeightZeroPoint, Mantissa, Exponent, NumFields };
+enum ChannelField : uint8_t { WeightZeroPoint, FirstWord, SecondWord, NumFields };
 
 struct WeightedSumEmitter {
   void operator()(ImplicitLocOpBuilder &b, const LayerBuffers &buffers);
@@ -53,7 +52,7 @@ void WeightedSumEmitter::accumulate(ImplicitLocOpBuilder &b,
     std::ranges::rotate(weightDims, weightDims.begin() + 2);
     weights.subscripts = {ky, kx, c, g, o};
   }
-  weights.array = view(b, buffers.inputs[1], weightDims, element);
+  weights.array = view(b, buffers.inputs[1], weightDims, getMemoryType(op.getWeights()));
   Access output = whole(sums.view(b, buffers));
   fillWithZero(b, output.array);
 
@@ -97,14 +96,10 @@ void WeightedSumEmitter::finish(ImplicitLocOpBuilder &b,
   }
   generic(
       b,
-      {total, getField(b, buffers, Mantissa), getField(b, buffers, Exponent)},
+      {total, getField(b, buffers, FirstWord), getField(b, buffers, SecondWord)},
       output, [&](ValueRange v) {
-        Value scaled = op.getRescaleAttr().getMethod() == RescaleMethod::Float
-                           ? scaleInFloat(b, v[0],
-                                          arith::BitcastOp::create(
-                                              b, b.getF32Type(), v[1]))
-                           : scale(b, v[0], v[1], v[2]);
-        return storeScaled(b, scaled, getResultQuantization(op));
+        Value scaled = scaleByWords(b, op.getRescaleAttr().getMethod(), v[0], v[1], v[2]);
+return storeScaled(b, scaled, getResultQuantization(op));
       });
 }
 
@@ -126,19 +121,15 @@ static Bytes getChannelTable(WeightedSumOpInterface op, int64_t channels) {
       op.getRescaleAttr() ? getRequantization(op) : Requantization();
   Bytes table;
   for (int64_t channel = 0; channel < channels; ++channel) {
-    Multiplier multiplier = requantization.getMultiplier(channel);
-    if (requantization.isFloat())
-      multiplier.mantissa =
-          std::bit_cast<int32_t>(requantization.getRatio(channel));
-    appendBytes<int32_t>(
+    auto [first, second] = requantization.getWords(channel);
+appendBytes<int32_t>(
         table, {getQuantization(op.getWeights().getType(), channel).zeroPoint,
-                multiplier.mantissa, multiplier.exponent});
+                first, second});
   }
   return table;
 }
 
 Layer loops::getWeightedSumLayer(WeightedSumOpInterface op) {
-  Builder b(op);
   ConvShape shape = op.getConvShape();
   bool quantized = isQuantized(op.getInput());
   ScratchLayout scratch;
@@ -148,7 +139,7 @@ Layer loops::getWeightedSumLayer(WeightedSumOpInterface op) {
   auto sums =
       scratch.add({shape.batch, shape.window.y.output(),
                    shape.window.x.output(), shape.groups, shape.groupOutputs},
-                  quantized ? Type(b.getI32Type()) : b.getF32Type());
+                  getSumType(op));
   Layer layer{.inputs = op->getOperands(),
               .scratchBytes = scratch.getBytes(),
               .emit = WeightedSumEmitter{op, shape, padded, sums}};
@@ -158,12 +149,11 @@ Layer loops::getWeightedSumLayer(WeightedSumOpInterface op) {
 }
 
 Layer loops::getBatchMatMulLayer(BatchMatMulOp op) {
-  Builder types(op);
-  bool quantized = isQuantized(op.getLhs());
+  
   ScratchLayout scratch;
   auto sums =
       scratch.add(op.getType().getShape(),
-                  quantized ? Type(types.getI32Type()) : types.getF32Type());
+                  getSumType(op));
 
   auto emit = [=](ImplicitLocOpBuilder &b,
                   const LayerBuffers &buffers) mutable {

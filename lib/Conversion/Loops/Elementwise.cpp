@@ -10,14 +10,8 @@ using namespace mlir::qgraph::loops;
 
 Layer loops::getElementwiseLayer(Operation *op) {
   auto emit = [op](ImplicitLocOpBuilder &b, const LayerBuffers &buffers) {
-    auto scaleBy = [&](Value value, Multiplier multiplier) {
-      return scale(b, value, multiplier);
-    };
-    forEachElement(b, op, buffers, [&](ValueRange stored) {
-      return requantize(b, combineOperands(b, op, stored, scaleBy),
-                        getRequantization(op));
-    });
-  };
+    forEachElement(b, op, buffers, [&](ValueRange stored) { return computeInIntegers(b, op, stored); });
+};
   return {.inputs = op->getOperands(), .emit = emit};
 }
 
@@ -46,7 +40,7 @@ Layer loops::getCastLayer(Operation *op) {
             [&](ValueRange v) {
               if (quantizeOp)
                 return quantize(b, v[0], v[1], v[2],
-                                getResultQuantization(op).range,
+                                getResultQuantization(op),
                                 quantizeOp.getRounding());
               return dequantize(b, v[0], channels[0].isSigned, v[1], v[2]);
             });

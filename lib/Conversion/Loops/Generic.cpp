@@ -154,7 +154,7 @@ Value loops::getLowest(ImplicitLocOpBuilder &b, Value tensor) {
     return arith::ConstantOp::create(
         b, b.getF32FloatAttr(-std::numeric_limits<float>::infinity()));
   StoredRange range = getQuantization(tensor.getType()).getStorageRange();
-  return arith::ConstantIntOp::create(b, range.min, 8);
+  return arith::ConstantIntOp::create(b, getMemoryType(tensor), range.min);
 }
 
 Value loops::getLarger(ImplicitLocOpBuilder &b, Value tensor, Value lhs,

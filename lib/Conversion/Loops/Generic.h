@@ -113,6 +113,7 @@ Layer getAveragePoolLayer(AveragePoolOp op);
 Layer getMeanLayer(MeanOp op);
 Layer getArgReduceLayer(ArgReduceOp op);
 Layer getSoftmaxLayer(SoftmaxOp op);
+Layer getResizeLayer(ResizeOp op);
 Layer getBroadcastLayer(BroadcastOp op);
 Layer getPadLayer(PadOp op);
 Layer getStridedSliceLayer(StridedSliceOp op);

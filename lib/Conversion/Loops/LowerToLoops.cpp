@@ -29,7 +29,8 @@ static Layer chooseLayer(Operation *op) {
       .Case<AveragePoolOp>(loops::getAveragePoolLayer)
       .Case<MeanOp>(loops::getMeanLayer)
       .Case<SoftmaxOp>(loops::getSoftmaxLayer)
-      .Case<PadOp>(loops::getPadLayer)
+      .Case<ResizeOp>(loops::getResizeLayer)
+.Case<PadOp>(loops::getPadLayer)
       .Case<StridedSliceOp>(loops::getStridedSliceLayer)
       .Case<TransposeOp>(loops::getTransposeLayer)
       .Case([](PackOp pack) {

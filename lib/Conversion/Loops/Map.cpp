@@ -32,8 +32,9 @@ Layer loops::getReduceLayer(ReduceOp op) {
 }
 
 Layer loops::getCheckLayer(CheckRangeOp op) {
-  auto emit = [](ImplicitLocOpBuilder &b, const LayerBuffers &buffers) {
-    Value all = view(b, buffers.scratch, {}, b.getI8Type());
+  RunStatus code = op.getDomain() ? RunStatus::BadDomain : RunStatus::BadRange;
+auto emit = [code](ImplicitLocOpBuilder &b, const LayerBuffers &buffers) {
+Value all = view(b, buffers.scratch, {}, b.getI8Type());
     fill(b, all, arith::ConstantIntOp::create(b, 1, 8));
     generic(b, whole(buffers.inputs[0]), whole(all),
             [&](ValueRange v) -> Value {
@@ -41,7 +42,7 @@ Layer loops::getCheckLayer(CheckRangeOp op) {
             });
     Value holds = arith::TruncIOp::create(b, b.getI1Type(),
                                           memref::LoadOp::create(b, all));
-    buffers.require(b, holds, RunStatus::BadRange);
+    buffers.require(b, holds, code);
   };
   return {.inputs = {op.getValid()},
           .scratchBytes = 1,

@@ -81,7 +81,7 @@ static Value divideByTaps(ImplicitLocOpBuilder &b, AveragePoolOp op,
       divideForAverage(b, op, sum, count, [&](Value n, Value d) -> Value {
         return arith::DivUIOp::create(b, n, d);
       });
-  return saturate(b, average, getResultQuantization(op).range);
+  return saturate(b, average, getResultQuantization(op));
 }
 
 Layer loops::getAveragePoolLayer(AveragePoolOp op) {

@@ -24,16 +24,6 @@ struct SoftmaxEmitter {
 };
 } // namespace
 
-/// `value * 2^amount`, saturating to int32.
-static Value shiftLeftSaturating(ImplicitLocOpBuilder &b, Value value,
-                                 int amount) {
-  Value wide = arith::ExtSIOp::create(b, b.getI64Type(), value);
-  wide = arith::ShLIOp::create(b, wide, intLike(b, wide, amount));
-  wide = arith::MaxSIOp::create(b, wide, intLike(b, wide, llvm::minIntN(32)));
-  wide = arith::MinSIOp::create(b, wide, intLike(b, wide, llvm::maxIntN(32)));
-  return arith::TruncIOp::create(b, b.getI32Type(), wide);
-}
-
 /// One over the positive i64 `sum`, once that is shifted into [1, 2), with 31
 /// fraction bits.
 static Value getReciprocal(ImplicitLocOpBuilder &b, Value sum) {
@@ -41,25 +31,15 @@ static Value getReciprocal(ImplicitLocOpBuilder &b, Value sum) {
       arith::ShLIOp::create(b, sum, math::CountLeadingZerosOp::create(b, sum));
   half = arith::ShRUIOp::create(b, half, intLike(b, half, 33));
   half = arith::TruncIOp::create(b, b.getI32Type(), half);
-  // Newton's method for 1/h from 48/17 - 32/17 h, with 29 fraction bits.
-  Value guess = multiplyHigh(b, half, intLike(b, half, -1010580540));
-  guess = arith::AddIOp::create(b, guess, intLike(b, guess, 1515870810));
-  Value one = intLike(b, guess, 1 << 29);
-  for (int step = 0; step < 3; ++step) {
-    Value error = arith::SubIOp::create(b, one, multiplyHigh(b, half, guess));
-    guess = arith::AddIOp::create(
-        b, guess, shiftLeftSaturating(b, multiplyHigh(b, guess, error), 2));
-  }
-  return shiftLeftSaturating(b, guess, 1);
+  return shiftLeftSaturating(b, invertHalf(b, half), 1);
 }
 
-/// `exponential / sum` in 256ths. The shift is 3 more than the sum's bit
-/// length, and can pass 31.
+/// `exponential / sum` with `bits` fraction bits. The shift can pass 31.
 static Value getProbability(ImplicitLocOpBuilder &b, Value exponential,
-                            Value sum, Value reciprocal) {
+                            Value sum, Value reciprocal, int64_t bits) {
   Value zeros = arith::TruncIOp::create(
       b, b.getI32Type(), math::CountLeadingZerosOp::create(b, sum));
-  Value shift = arith::SubIOp::create(b, intLike(b, zeros, 64 + 3), zeros);
+  Value shift = arith::SubIOp::create(b, intLike(b, zeros, 64 + 11 - bits), zeros);
   return shiftRightRounding(b, multiplyHigh(b, reciprocal, exponential), shift);
 }
 
@@ -82,7 +62,7 @@ void SoftmaxEmitter::operator()(ImplicitLocOpBuilder &b,
                                 const LayerBuffers &buffers) {
   bool quantized = isQuantized(op.getInput());
   Access input = whole(view(b, buffers.inputs[0], dims, largest.element));
-  Access output = whole(view(b, buffers.output, dims, largest.element));
+  Access output = whole(view(b, buffers.output, dims, getMemoryType(op.getOutput())));
   Access rowLargest = whole(largest.view(b, buffers));
   Access rowSum = whole(sums.view(b, buffers));
 
@@ -114,7 +94,7 @@ void SoftmaxEmitter::operator()(ImplicitLocOpBuilder &b,
   generic(b, {input, rowLargest, rowSum, rowReciprocal}, output,
           [&](ValueRange v) {
             Value exponential = getExponential(b, buffers, v[0], v[1]);
-            return storeScaled(b, getProbability(b, exponential, v[2], v[3]),
+            return storeScaled(b, getProbability(b, exponential, v[2], v[3], getQuantization(op.getType()).bits),
                                getResultQuantization(op));
           });
 }

@@ -16,9 +16,6 @@ constexpr float infinity = std::numeric_limits<float>::infinity();
 
 static Formula isFalse(Term x) { return equal(x, 0.0); }
 static Formula isNaN(Term x) { return isFalse(equal(x, x)); }
-static Formula sign(Term x) {
-  return select(0.0 < x, 1.0, select(x < 0.0, -1.0, x));
-}
 static Formula hardSigmoid(Term x, double alpha, double beta) {
   return clamp(x * alpha + beta, 0.0, 1.0);
 }
@@ -26,28 +23,9 @@ static Formula softplus(Term x) {
   return max(x, 0.0) + log(1.0 + exp(-abs(x)));
 }
 
-Formula qgraph::onnx::sigmoid(Term x) { return 1.0 / (1.0 + exp(-x)); }
 
-// A map cannot divide by a value that may be zero. In float64 the quotient is
-// exact up to 2^53, and past that its remainder corrects it.
-Formula qgraph::onnx::divideIntegers(Term a, Term b) {
-  auto estimate = [&](Term x) { return i64(f64(x) / f64(b)); };
-  Formula quotient = estimate(a);
-  if (a.getKind() != Formula::Kind::I64)
-    return quotient;
-  quotient = quotient + estimate(a - quotient * b);
-  return quotient -
-         select(sign(a - quotient * b) * sign(a) < 0.0, sign(a) * sign(b), 0.0);
-}
 
-static Formula truncatedRest(Term a, Term b) {
-  return a - divideIntegers(a, b) * b;
-}
 
-Formula qgraph::onnx::wrap(Term a, Term b) {
-  Formula rest = truncatedRest(a, b);
-  return select(sign(rest) * sign(b) < 0.0, rest + b, rest);
-}
 
 /// The only element of a constant.
 static std::optional<double> readScalar(Value tensor) {

@@ -21,11 +21,21 @@ static std::string getOperatorName(const NodeProto &node) {
                                    : node.domain() + "." + node.op_type();
 }
 
-static const Operator *lookupOperator(StringRef name) {
-  for (ArrayRef<Operator> family :
-       {getElementwiseOperators(), getIndexingOperators(), getPoolOperators(),
+static auto getFamilies() {
+return std::array{getElementwiseOperators(), getIndexingOperators(), getPoolOperators(),
         getProductOperators(), getQuantizedOperators(), getReductionOperators(),
-        getResizeOperators(), getShapeOperators()})
+        getResizeOperators(), getShapeOperators()};
+}
+
+std::vector<std::string> qgraph::listONNXOperators() {
+std::vector<std::string> names;
+for (ArrayRef<Operator> family : getFamilies())
+for (const Operator &row : family) names.emplace_back(row.name);
+return names;
+}
+
+static const Operator *lookupOperator(StringRef name) {
+for (ArrayRef<Operator> family : getFamilies())
     if (const auto *row = std::ranges::find(family, name, &Operator::name);
         row != family.end())
       return row;
@@ -243,7 +253,8 @@ static FailureOr<int64_t> parse(StringRef bytes, ModelProto &model,
       !model.has_graph())
     return emitError(loc, "expected a whole ONNX model; the file is cut off, "
                           "damaged or of another kind");
-  for (const auto &imported : model.opset_import()) {
+  if (failed(verifyNodeCount(model.graph().node_size(), loc))) return failure();
+for (const auto &imported : model.opset_import()) {
     if (!isStandard(imported.domain()))
       continue;
     if (imported.version() < firstOpset)
@@ -253,7 +264,8 @@ static FailureOr<int64_t> parse(StringRef bytes, ModelProto &model,
              << " or later with onnx.version_converter";
     return imported.version();
   }
-  if (llvm::any_of(model.graph().node(), [](const NodeProto &node) {
+  
+if (llvm::any_of(model.graph().node(), [](const NodeProto &node) {
         return isStandard(node.domain());
       }))
     return emitError(

@@ -6,6 +6,8 @@
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "quant-opt/Import/TFLite.h"
 #include "llvm/ADT/MapVector.h"
+#include "../UnsupportedOps.h"
+#include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
 using namespace mlir::qgraph;
@@ -15,9 +17,7 @@ namespace {
 /// Builds `@main` from a subgraph, whose operators are stored in running order.
 class Importer {
 public:
-  Importer(const tflite::Subgraph &graph, const tflite::Selection &selection,
-           ModuleOp module)
-      : graph(graph), selection(selection),
+  Importer(const tflite::Subgraph &graph, const tflite::Selection &selection, TFLiteRuntime runtime, ModuleOp module) : graph(graph), selection(selection), runtime(runtime),
         b(module.getLoc(), module.getBodyRegion()) {}
 
   LogicalResult run();
@@ -33,7 +33,8 @@ private:
 
   const tflite::Subgraph &graph;
   const tflite::Selection &selection;
-  ImplicitLocOpBuilder b;
+  TFLiteRuntime runtime;
+ImplicitLocOpBuilder b;
   DenseMap<int32_t, Value> values;
 };
 } // namespace
@@ -46,18 +47,26 @@ Location Importer::locate(const tflite::Operator &op, size_t position) {
                                           : graph.getTensorName(outputs[0])));
 }
 
+/// `text` as one word of a POSIX shell.
+static std::string quoteForShell(StringRef text) {
+return "'" + llvm::join(llvm::split(text, '\''), R"('\'')") + "'";
+}
+
 LogicalResult Importer::reportUnsupportedOperators() {
-  llvm::MapVector<StringAttr, SmallVector<Location>> uses;
-  for (auto [i, op] : selection.operators)
-    if (std::string what = describeIfUnsupported(graph, *op); !what.empty())
-      uses[b.getStringAttr(what)].push_back(locate(*op, i));
-  for (auto &[what, locations] : uses) {
-    InFlightDiagnostic error = emitError(locations.front());
-    error << "unsupported operator " << what.getValue();
-    if (locations.size() > 1)
-      error << " (the first of " << locations.size() << " such nodes)";
-  }
-  return success(uses.empty());
+  UnsupportedOps unsupported("operator");
+DenseSet<size_t> positions;
+for (auto [i, op] : selection.operators) {
+ if (std::string what = describeIfUnsupported(graph, *op); !what.empty()) {
+  unsupported.add(what, locate(*op, i));
+  positions.insert(i);
+ }
+}
+if (succeeded(unsupported.report())) return success();
+std::string flags;
+for (int32_t index : findCutBefore(selection, positions))
+  flags += " --to=" + quoteForShell(graph.getTensorName(index));
+if (!flags.empty()) b.emitError("the nodes before these compile with") << flags;
+return failure();
 }
 
 /// The signature's name for a tensor comes first; its own is then an alias.
@@ -131,22 +140,17 @@ LogicalResult Importer::importInput(func::FuncOp main, int32_t index) {
 
 LogicalResult Importer::importOperator(const tflite::Operator &op) {
   const tflite::OperatorInfo &info = *lookupOperator(graph.getOpcode(op));
-  tflite::Node node{b, op, graph.getOperatorName(op), {}, {}, {}};
-  SmallVector<int32_t> inputs = elementsOf(op.inputs());
-  SmallVector<int32_t> outputs = elementsOf(op.outputs());
-  if (outputs.size() != 1 &&
-      (outputs.empty() || info.opcode != tflite::BuiltinOperator::UNPACK))
-    return node.emitError() << "expected 1 output, found " << outputs.size();
-  size_t required =
-      info.maxInputs ? info.requiredInputs : std::max<size_t>(inputs.size(), 1);
-  size_t allowed = info.maxInputs.value_or(required);
-  if (inputs.size() > allowed)
-    return node.emitError() << "expected at most " << allowed
-                            << " inputs, found " << inputs.size();
-
-  inputs.resize(allowed, tflite::absentTensor);
-  for (auto [position, index] : llvm::enumerate(inputs)) {
-    if (index == tflite::absentTensor && position < required)
+  tflite::Node node(b, op, graph.getOperatorName(op), runtime);
+SmallVector<int32_t> inputs = elementsOf(op.inputs());
+SmallVector<int32_t> outputs = elementsOf(op.outputs());
+if (outputs.size() != getResultLetters(info, outputs.size()).size())
+ return node.emitError() << "expected 1 output, found " << outputs.size();
+std::string letters = getInputLetters(info, inputs.size());
+if (inputs.size() > letters.size())
+ return node.emitError() << "expected at most " << letters.size() << " inputs, found " << inputs.size();
+inputs.resize(letters.size(), tflite::absentTensor);
+for (auto [position, index] : llvm::enumerate(inputs)) {
+    if (index == tflite::absentTensor && llvm::isLower(letters[position]))
       return node.emitError() << "input " << position << " is missing";
     FailureOr<Value> value =
         index == tflite::absentTensor ? Value() : getValue(index);
@@ -160,19 +164,16 @@ LogicalResult Importer::importOperator(const tflite::Operator &op) {
   node.resultElement = *element;
   node.storedShape = tflite::dimsOf(graph.getTensor(outputs[0]).shape());
 
-  FailureOr<Value> result = info.translate(node);
-  if (failed(result))
-    return failure();
-  for (auto [position, index] : llvm::enumerate(outputs)) {
-    element = graph.getElementType(index, b.getLoc());
+  Values results = info.translate(node);
+if (node.hasFailed()) return failure();
+for (auto [index, result] : llvm::zip_equal(outputs, results)) {
+element = graph.getElementType(index, b.getLoc());
     if (failed(element))
       return failure();
     node.resultElement = *element;
-    FailureOr<Value> value = node.withResultElement(
-        position == 0 ? *result : result->getDefiningOp()->getResult(position));
-    // A result that the cut feeds keeps the fed value.
-    if (failed(value) ||
-        (!selection.isFed(index) && failed(define(index, *value))))
+    Value value = node.withResultElement(result);
+// A result that the cut feeds keeps the fed value.
+    if (node.hasFailed() || (!selection.isFed(index) && failed(define(index, value))))
       return failure();
   }
   return success();
@@ -210,6 +211,9 @@ LogicalResult Importer::run() {
   main.setType(b.getFunctionType(main.getArgumentTypes(),
                                  ValueRange(results).getTypes()));
   main.setAllResultAttrs(names);
+// Shape arithmetic and tables have been folded.
+IRRewriter rewriter(b);
+(void)runRegionDCE(rewriter, main.getBody());
   return success();
 }
 
@@ -220,8 +224,7 @@ bool qgraph::isTFLite(llvm::MemoryBufferRef file) {
 }
 
 OwningOpRef<ModuleOp> qgraph::importTFLite(llvm::MemoryBufferRef file,
-                                           const Cut &cut,
-                                           MLIRContext *context) {
+                                           const Cut &cut, TFLiteRuntime runtime, MLIRContext *context) {
   context->loadDialect<QGraphDialect, func::FuncDialect>();
   FailureOr<tflite::Subgraph> graph = tflite::Subgraph::open(file, context);
   if (failed(graph))
@@ -230,7 +233,7 @@ OwningOpRef<ModuleOp> qgraph::importTFLite(llvm::MemoryBufferRef file,
   if (failed(selection))
     return {};
   OwningOpRef<ModuleOp> module = ModuleOp::create(UnknownLoc::get(context));
-  if (failed(Importer(*graph, *selection, *module).run()))
+  if (failed(Importer(*graph, *selection, runtime, *module).run()))
     return {};
   return module;
 }

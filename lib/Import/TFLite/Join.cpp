@@ -1,79 +1,53 @@
-//===- Join.cpp - Concatenation, pack, unpack and gather ------------------===//
+//===- Join.cpp - Joining and unpacking -----------------------------------===//
 
 #include "Node.h"
 
 using namespace mlir;
 using namespace mlir::qgraph;
-using tflite::Node;
+using namespace mlir::qgraph::tflite;
 
 /// The inputs in the result's type. The reference rescales uint8 ones in
 /// float32, which is a table, and takes no others that differ.
-static FailureOr<SmallVector<Value>> rescaleInputs(const Node &node) {
-  SmallVector<Value> inputs = node.inputs;
+static Values rescaleInputs(Node &node) {
+  Values inputs(node.inputs.begin(), node.inputs.end());
   for (Value &input : inputs) {
-    if (!isQuantized(input) || !isPerTensor8Bit(node.resultElement) ||
-        getElementTypeOrSelf(input) == node.resultElement)
+    if (!isPerTensor8Bit(getElementTypeOrSelf(input)) || !isPerTensor8Bit(node.resultElement)) {
+      input = node.withResultElement(input);
       continue;
+    }
+    if (getElementTypeOrSelf(input) == node.resultElement) continue;
     Quantization from = getQuantization(input.getType());
-    Quantization to = getQuantization(node.resultElement);
+    Quantization to = node.getResultType();
     if (from.isSigned || to.isSigned)
-      return node.emitError()
-             << "expected int8 inputs quantized as the result, with scale "
-             << to.scale << " and zero point " << to.zeroPoint << "; found "
-             << from.scale << " and " << from.zeroPoint;
+      node.emitError() << "expected int8 inputs quantized as the result, with scale " << to.scale << " and zero point " << to.zeroPoint << "; found " << from.scale << " and " << from.zeroPoint;
     float factor = from.scale * (1 / to.scale);
     float offset = static_cast<float>(-from.zeroPoint) * factor;
-    FailureOr<Value> rescaled = node.createLookup(input, [&](int32_t x) {
-      return static_cast<float>(x) * factor + offset;
-    });
-    if (failed(rescaled))
-      return failure();
-    input = *rescaled;
+    input = node.createLookup(input, [&](int32_t x) { return static_cast<float>(x) * factor + offset; });
   }
   return inputs;
 }
 
-FailureOr<Value> tflite::importConcatenation(const Node &node) {
+static Values importConcatenation(Node &node) {
   if (node.getOption(&ConcatenationOptions::activation) != Activation::NONE)
-    return node.emitError() << "a fused activation is unsupported";
-  FailureOr<SmallVector<Value>> inputs = rescaleInputs(node);
-  if (failed(inputs))
-    return failure();
-  return node.create<ConcatOp>(
-      ValueRange(*inputs),
-      createIndex(node.b, node.b.getLoc(),
-                  node.getOption(&ConcatenationOptions::axis)));
+    node.emitError() << "a fused activation is unsupported";
+  return {node.concat(rescaleInputs(node), node.getOption(&ConcatenationOptions::axis))};
 }
 
-FailureOr<Value> tflite::importPack(const Node &node) {
-  FailureOr<SmallVector<Value>> inputs = rescaleInputs(node);
-  if (failed(inputs))
-    return failure();
-  return node.create<PackOp>(ValueRange(*inputs),
-                             int64_t{node.getOption(&PackOptions::axis)});
+static Values importPack(Node &node) {
+  return {node.build<PackOp>(ValueRange(rescaleInputs(node)), int64_t{node.getOption(&PackOptions::axis)})};
 }
 
-FailureOr<Value> tflite::importUnpack(const Node &node) {
-  FailureOr<Value> input = node.withResultElement(node.inputs[0]);
-  if (failed(input))
-    return failure();
+static Values importUnpack(Node &node) {
   size_t count = node.op.outputs()->size();
-  auto op = UnpackOp::create(
-      node.b,
-      SmallVector<Type>(count, UnrankedTensorType::get(node.resultElement)),
-      *input, int64_t{node.getOption(&UnpackOptions::axis)}, count);
-  if (failed(verifyAndRefineOrErase(op)))
-    return failure();
-  return Value(op.getResult(0));
+  return node.finish(UnpackOp::create(node.b, SmallVector<Type>(count, UnrankedTensorType::get(node.getElement(0))), node[0], int64_t{node.getOption(&UnpackOptions::axis)}, count));
 }
 
-FailureOr<Value> tflite::importGather(const Node &node) {
-  FailureOr<Value> input = node.withResultElement(node.inputs[0]);
-  if (failed(input))
-    return failure();
-  return node.create<GatherOp>(
-      *input, node.inputs[1],
-      createIndex(node.b, node.b.getLoc(),
-                  node.getOption(&GatherOptions::axis)),
-      int64_t{node.getOption(&GatherOptions::batch_dims)});
+ArrayRef<OperatorInfo> qgraph::tflite::getJoinOperators() {
+using enum BuiltinOperator;
+static const OperatorInfo operators[] = {
+{CONCATENATION, "p*>p", Movable, importConcatenation},
+{PACK, "p*>p", Movable, importPack},
+{UNPACK, "p>p*", Movable, importUnpack},
+};
+return operators;
 }

@@ -2,81 +2,115 @@
 
 #include "Node.h"
 
+#include "quant-opt/Dialect/Evaluate.h"
+
 using namespace mlir;
 using namespace mlir::qgraph;
-using tflite::Node;
+using namespace mlir::qgraph::tflite;
 
-InFlightDiagnostic Node::emitError() const {
-  return b.emitError() << operatorName << ": ";
-}
-
-FailureOr<Value> Node::withResultElement(Value value) const {
+Value Node::withResultElement(Value value) {
   Type element = getElementTypeOrSelf(value);
-  if (element == resultElement)
-    return value;
+  if (element == resultElement) return value;
   if (getStorageType(element) != getStorageType(resultElement))
-    return emitError() << "expected an input of the result's type "
-                       << getStorageType(resultElement) << ", found "
-                       << getStorageType(element);
-  return create<ReinterpretOp>(value);
+    emitError() << "expected an input of the result's type " << getStorageType(resultElement) << ", found " << getStorageType(element);
+  return reinterpret(value, resultElement);
 }
 
-FailureOr<ArrayAttr> Node::getClamp(Activation activation) const {
-  float low = 0;
-  float high = std::numeric_limits<float>::infinity();
-  switch (activation) {
-  case Activation::NONE:
-    return ArrayAttr();
-  case Activation::RELU:
-    break;
-  case Activation::RELU6:
-    high = 6;
-    break;
-  case Activation::RELU_N1_TO_1:
-    low = -1;
-    high = 1;
-    break;
-  default:
-    return emitError() << "unsupported fused activation "
-                       << static_cast<int>(activation);
-  }
-  if (resultElement.isF32())
-    return b.getF64ArrayAttr({low, high});
-  Quantization result = getQuantization(resultElement);
-  StoredRange range{result.storeSteps(low / result.scale),
-                    result.storeSteps(high / result.scale)};
-  if (range == result.range)
-    return ArrayAttr();
-  return b.getI64ArrayAttr({range.min, range.max});
+Formula Node::getStored(Value tensor) {
+  if (!isQuantized(tensor)) return tensor;
+  return reinterpret(tensor, getStorageType(getElementTypeOrSelf(tensor)));
 }
 
-RescaleAttr Node::getRescale(RatioPrecision precision) const {
-  if (resultElement.isF32())
-    return {};
-  return RescaleAttr::get(b.getContext(), RescaleMethod::TwoStep, precision);
+Formula Node::getSteps(Value tensor) {
+  return getStored(tensor) - getQuantization(tensor.getType()).zeroPoint;
 }
 
-DenseI64ArrayAttr Node::getSteps(int32_t y, int32_t x) const {
-  return y == 1 && x == 1 ? DenseI64ArrayAttr()
-                          : b.getDenseI64ArrayAttr({y, x});
+Value Node::fromStored(const Formula &stored) {
+  return withResultElement(evaluate(stored, getStorageType(resultElement)));
 }
 
-FailureOr<bool> Node::isSamePadding(Padding padding) const {
-  if (padding != Padding::SAME && padding != Padding::VALID)
-    return emitError() << "expected SAME or VALID padding, found "
-                       << static_cast<int>(padding);
-  return padding == Padding::SAME;
+Value Node::fromSteps(const Formula &steps, ArrayAttr clamp) {
+  StoredRange range = getClampedRange(resultElement, clamp);
+  return fromStored(qgraph::clamp(steps + getResultType().zeroPoint, range.min, range.max));
 }
 
-FailureOr<Value>
-Node::createLookup(Value input, function_ref<float(int32_t)> getSteps) const {
-  Quantization result = getQuantization(resultElement);
+Value Node::createLookup(Value input, function_ref<float(int32_t)> getSteps) {
   StoredRange stored = getQuantization(input.getType()).getStorageRange();
   Bytes entries;
   for (int32_t x = stored.min; x <= stored.max; ++x)
-    entries.push_back(static_cast<char>(result.storeSteps(getSteps(x))));
+    entries.push_back(static_cast<char>(getResultType().storeSteps(getSteps(x))));
   auto type = RankedTensorType::get({256}, resultElement);
-  Value table =
-      ConstantOp::create(b, type, getConstantFromBytes(type, entries));
-  return create<LookupOp>(input, table);
+  return build<LookupOp>(input, ConstantOp::create(b, type, getConstantFromBytes(type, entries)));
+}
+
+Value Node::mapSteps(function_ref<Formula(const Formula &)> function) {
+  if (isQuantizedTo16Bits(inputs[0])) return fromSteps(function(getSteps(inputs[0])));
+  int32_t least = getInputType().getStorageRange().min - getInputType().zeroPoint;
+  Value steps = createVector<int32_t>(llvm::to_vector(llvm::seq(least, least + 256)));
+  return build<LookupOp>(inputs[0], fromSteps(function(steps)));
+}
+
+Value Node::getEntry(Value indices, int64_t position) {
+  Value list = apply<ReshapeOp>(indices, this->indices({-1}));
+  return evaluate(gather(list, index(position), 0), b.getI64Type());
+}
+
+Dims Node::getConstantList(size_t input, StringRef role, std::optional<size_t> count) {
+  std::optional<Dims> values = getConstantInts(inputs[input]);
+  if (!values)
+    emitError() << role << " that arrives at run time is unsupported";
+  else if (values->size() != count.value_or(values->size()))
+    emitError() << "expected " << role << " of length " << *count << ", found " << values->size();
+  else
+    return *values;
+  return Dims(count.value_or(0), 1);
+}
+
+Value Node::reduce(Reduction kind, const Formula &values, Value axes, bool keepDims) {
+  Value tensor = evaluate(values);
+  return create<ReduceOp>(getElementTypeOrSelf(tensor), kind, tensor, axes, keepDims);
+}
+
+void Node::requireDomain(const Formula &valid) {
+  finish(CheckRangeOp::create(b, evaluate(valid), /*domain=*/true));
+}
+
+static std::pair<float, float> getBounds(Node &node, Activation activation) {
+  switch (activation) {
+  case Activation::RELU: return {0, std::numeric_limits<float>::infinity()};
+  case Activation::RELU6: return {0, 6};
+  case Activation::RELU_N1_TO_1: return {-1, 1};
+  default:
+    node.emitError() << "unsupported fused activation " << static_cast<int>(activation);
+    return {};
+  }
+}
+
+ArrayAttr Node::getClamp(Activation activation) {
+  if (activation == Activation::NONE) return {};
+  auto [low, high] = getBounds(*this, activation);
+  if (isFloat()) return b.getF64ArrayAttr({low, high});
+  Quantization result = getResultType();
+  StoredRange range{result.storeSteps(low / result.scale), result.storeSteps(high / result.scale)};
+  return range == result.range ? ArrayAttr() : b.getI64ArrayAttr({range.min, range.max});
+}
+
+Formula Node::activate(const Formula &values, Activation activation) {
+  if (activation == Activation::NONE) return values;
+  auto [low, high] = getBounds(*this, activation);
+  return std::isinf(high) ? max(values, low) : clamp(values, low, high);
+}
+
+RescaleAttr Node::getRescale(RatioPrecision precision, RescaleMethod method) const {
+  return isFloat() ? RescaleAttr() : RescaleAttr::get(b.getContext(), method, precision);
+}
+
+DenseI64ArrayAttr Node::getPair(int32_t y, int32_t x) const {
+  return y == 1 && x == 1 ? DenseI64ArrayAttr() : b.getDenseI64ArrayAttr({y, x});
+}
+
+bool Node::isSamePadding(Padding padding) {
+  if (padding != Padding::SAME && padding != Padding::VALID)
+    emitError() << "expected SAME or VALID padding, found " << static_cast<int>(padding);
+  return padding == Padding::SAME;
 }

@@ -3,33 +3,25 @@
 #ifndef QUANT_OPT_LIB_IMPORT_TFLITE_NODE_H
 #define QUANT_OPT_LIB_IMPORT_TFLITE_NODE_H
 
+#include "../NodeBuilder.h"
 #include "Subgraph.h"
+#include "quant-opt/Import/TFLite.h"
 
 namespace mlir::qgraph::tflite {
 
 /// An operator whose inputs are imported already and of supported types.
-struct Node {
-  ImplicitLocOpBuilder &b;
-  const Operator &op;
-  std::string operatorName;
-  /// As many as the operator can take; an absent optional one is null.
-  SmallVector<Value> inputs;
-  /// The file's type for the result. Its shape is inferred instead, as the
-  /// reference does.
-  Type resultElement;
-  /// The file's shape for the result.
-  Dims storedShape;
+class Node : public NodeBuilder {
+public:
+  Node(ImplicitLocOpBuilder &b, const Operator &op, std::string name, TFLiteRuntime runtime)
+      : NodeBuilder(b, std::move(name)), op(op), runtime(runtime) {}
 
-  InFlightDiagnostic emitError() const;
-
-  /// The options, or an error if the file has none of that kind.
+  /// The options, or null and an error if the file has none of that kind.
   template <typename OptionsT>
-  FailureOr<const OptionsT *> requireOptions() const {
-    if (const OptionsT *options = op.options_as<OptionsT>())
-      return options;
-    return emitError() << "expected "
-                       << EnumNameOptions(OptionsTraits<OptionsT>::enum_value)
-                       << ", found none";
+  const OptionsT *requireOptions() {
+    const OptionsT *options = op.options_as<OptionsT>();
+    if (!options)
+      emitError() << "expected " << EnumNameOptions(OptionsTraits<OptionsT>::enum_value) << ", found none";
+    return options;
   }
 
   /// One of the options' fields, or zero if the file has no options.
@@ -39,69 +31,108 @@ struct Node {
     return options ? (options->*field)() : T{};
   }
 
+  /// Builds an op that has the result's element type.
   template <typename OpT, typename... Args>
-  FailureOr<Value> create(Args &&...args) const {
-    return createInferred<OpT>(b, resultElement, std::forward<Args>(args)...);
+  Value build(Args &&...args) {
+    return create<OpT>(resultElement, std::forward<Args>(args)...);
   }
+
+  bool isFloat() const { return resultElement.isF32(); }
+  Quantization getInputType(size_t input = 0) const { return getQuantization(inputs[input].getType()); }
+  Quantization getResultType() const { return getQuantization(resultElement); }
 
   /// `value` with the result's scale and zero point. Operators that copy stored
   /// values do not rescale them, even where the file's types differ.
-  FailureOr<Value> withResultElement(Value value) const;
+  Value withResultElement(Value value);
 
+  /// A tensor's stored values, and those less the zero point.
+  Formula getStored(Value tensor);
+  Formula getSteps(Value tensor);
+  /// The result that has these stored values, which wrap.
+  Value fromStored(const Formula &stored);
+  /// The result that lies `steps` from its zero point, limited to its range.
+  Value fromSteps(const Formula &steps, ArrayAttr clamp = {});
   /// A table lookup. `getSteps` takes a stored input to the result's distance
   /// from its zero point, before rounding.
-  FailureOr<Value> createLookup(Value input,
-                                function_ref<float(int32_t)> getSteps) const;
+  Value createLookup(Value input, function_ref<float(int32_t)> getSteps);
+  /// The result of `function`, which takes the first input's steps to the
+  /// result's: a table for 8 bits, a map for 16.
+  Value mapSteps(function_ref<Formula(const Formula &)> function);
+  /// A constant vector of i32 or f32.
+  template <typename T>
+  Value createVector(ArrayRef<T> values) {
+    Type element = std::is_floating_point_v<T> ? Type(b.getF32Type()) : b.getI32Type();
+    return constant(DenseElementsAttr::get(RankedTensorType::get(std::ssize(values), element), values));
+  }
+  /// Element `position` of an index tensor, as an i64 scalar.
+  Value getEntry(Value indices, int64_t position);
+  /// The value of an input that must be a constant list, of `count` if given.
+  Dims getConstantList(size_t input, StringRef role, std::optional<size_t> count = std::nullopt);
+  Value reduce(Reduction kind, const Formula &values, Value axes, bool keepDims = true);
+  /// Makes the run fail unless `valid` holds everywhere.
+  void requireDomain(const Formula &valid);
 
   /// The `clamp` clause of a fused activation; null if it limits nothing.
-  FailureOr<ArrayAttr> getClamp(Activation activation) const;
-
+  ArrayAttr getClamp(Activation activation);
+  /// A plain result's `values` after a fused activation.
+  Formula activate(const Formula &values, Activation activation);
   /// The `rescale` clause; null if the result is float.
-  RescaleAttr getRescale(RatioPrecision precision) const;
-
+  RescaleAttr getRescale(RatioPrecision precision, RescaleMethod method = RescaleMethod::TwoStep) const;
   /// A `strides` or `dilations` clause; null if it is the default.
-  DenseI64ArrayAttr getSteps(int32_t y, int32_t x) const;
+  DenseI64ArrayAttr getPair(int32_t y, int32_t x) const;
+  bool isSamePadding(Padding padding);
 
-  FailureOr<bool> isSamePadding(Padding padding) const;
+  const Operator &op;
+  TFLiteRuntime runtime;
+  /// The file's type for the result. Its shape is inferred instead, as the
+  /// reference does.
+  Type resultElement;
+  /// The file's shape for the result.
+  Dims storedShape;
 };
 
-// Convolution.cpp
-FailureOr<Value> importConv2D(const Node &node);
-FailureOr<Value> importDepthwiseConv2D(const Node &node);
-FailureOr<Value> importFullyConnected(const Node &node);
+/// Kinds of element, as bits of a set.
+enum Form : uint16_t {
+  Float = 1 << 0,
+  /// Quantized, with one scale.
+  Quantized8 = 1 << 1,
+  Quantized16 = 1 << 2,
+  PerAxis = 1 << 3,
+  /// int32 and int64.
+  Integer = 1 << 4,
+  /// 8 and 16 bits without a scale.
+  Narrow = 1 << 5,
+  Bool = 1 << 6,
+  Quantized = Quantized8 | Quantized16,
+  Real = Float | Quantized,
+  Number = Real | Integer,
+  Plain = Float | Integer | Narrow | Bool,
+  Movable = Plain | Quantized,
+};
 
-// Elementwise.cpp
-FailureOr<Value> importAdd(const Node &node);
-FailureOr<Value> importSub(const Node &node);
-FailureOr<Value> importMul(const Node &node);
-FailureOr<Value> importLogistic(const Node &node);
-FailureOr<Value> importRelu(const Node &node);
-FailureOr<Value> importRelu6(const Node &node);
-FailureOr<Value> importQuantize(const Node &node);
-FailureOr<Value> importDequantize(const Node &node);
-FailureOr<Value> importFakeQuant(const Node &node);
-FailureOr<Value> importComparison(const Node &node, Comparison relation);
+struct OperatorInfo {
+  BuiltinOperator opcode;
+  /// A letter for each input, then `>` and one for the results. All `x` have
+  /// the same one of `forms`. `w` is weights for that form, `r` is `Real` or
+  /// `PerAxis`, `p` is `Movable`, `i` indices and `b` booleans. A capital may
+  /// be left out, and `*` repeats the letter before it.
+  StringRef signature;
+  unsigned forms;
+  /// Gives nothing only after an error.
+  Values (*translate)(Node &);
+};
 
-// Join.cpp
-FailureOr<Value> importConcatenation(const Node &node);
-FailureOr<Value> importGather(const Node &node);
-FailureOr<Value> importPack(const Node &node);
-/// Gives the first result; the others are its op's.
-FailureOr<Value> importUnpack(const Node &node);
-
-// Movement.cpp
-FailureOr<Value> importExpandDims(const Node &node);
-FailureOr<Value> importPad(const Node &node);
-FailureOr<Value> importReshape(const Node &node);
-FailureOr<Value> importShape(const Node &node);
-FailureOr<Value> importSqueeze(const Node &node);
-FailureOr<Value> importStridedSlice(const Node &node);
-
-// Reduction.cpp
-FailureOr<Value> importAveragePool(const Node &node);
-FailureOr<Value> importMaxPool(const Node &node);
-FailureOr<Value> importMean(const Node &node);
-FailureOr<Value> importSoftmax(const Node &node);
+// Each family's table, in its file.
+ArrayRef<OperatorInfo> getActivationOperators();
+ArrayRef<OperatorInfo> getArithmeticOperators();
+ArrayRef<OperatorInfo> getCastOperators();
+ArrayRef<OperatorInfo> getConvolutionOperators();
+ArrayRef<OperatorInfo> getImageOperators();
+ArrayRef<OperatorInfo> getIndexingOperators();
+ArrayRef<OperatorInfo> getJoinOperators();
+ArrayRef<OperatorInfo> getMovementOperators();
+ArrayRef<OperatorInfo> getNormalizationOperators();
+ArrayRef<OperatorInfo> getReductionOperators();
 
 } // namespace mlir::qgraph::tflite
 

@@ -1,106 +1,112 @@
-//===- Operators.cpp - The operators that the importer knows --------------===//
+//===- Operators.cpp - Which operators the importer takes -----------------===//
 
 #include "Operators.h"
 
 #include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/StringExtras.h"
+#include <set>
 
 using namespace mlir;
 using namespace mlir::qgraph;
+using namespace mlir::qgraph::tflite;
 
-template <Comparison Relation>
-static FailureOr<Value> compare(const tflite::Node &node) {
-  return importComparison(node, Relation);
+static auto getFamilies() {
+  return std::array{getActivationOperators(), getArithmeticOperators(), getCastOperators(), getConvolutionOperators(), getImageOperators(),
+      getIndexingOperators(), getJoinOperators(), getMovementOperators(), getNormalizationOperators(), getReductionOperators()};
 }
 
-const tflite::OperatorInfo *tflite::lookupOperator(BuiltinOperator opcode) {
-  using enum BuiltinOperator;
-  using enum Domain;
-  static constexpr OperatorInfo operators[] = {
-      {ADD, importAdd, 2, 2, Arithmetic, 2},
-      {AVERAGE_POOL_2D, importAveragePool, 1, 1, Arithmetic},
-      {CONCATENATION, importConcatenation, 1, std::nullopt},
-      {CONV_2D, importConv2D, 2, 3, Arithmetic, 2},
-      {DEPTHWISE_CONV_2D, importDepthwiseConv2D, 2, 3, Arithmetic, 2},
-      {DEQUANTIZE, importDequantize, 1, 1, Cast},
-      {EQUAL, compare<Comparison::Eq>, 2, 2},
-      {EXPAND_DIMS, importExpandDims, 2, 2},
-      {FAKE_QUANT, importFakeQuant, 1, 1},
-      {FULLY_CONNECTED, importFullyConnected, 2, 3, Arithmetic, 2},
-      {GATHER, importGather, 2, 2},
-      {GREATER, compare<Comparison::Gt>, 2, 2},
-      {GREATER_EQUAL, compare<Comparison::Ge>, 2, 2},
-      {LESS, compare<Comparison::Lt>, 2, 2},
-      {LESS_EQUAL, compare<Comparison::Le>, 2, 2},
-      {LOGISTIC, importLogistic, 1, 1, Quantized},
-      {MAX_POOL_2D, importMaxPool, 1, 1, Arithmetic},
-      {MEAN, importMean, 2, 2, Arithmetic},
-      {MUL, importMul, 2, 2, Arithmetic, 2},
-      {NOT_EQUAL, compare<Comparison::Ne>, 2, 2},
-      {PACK, importPack, 1, std::nullopt},
-      {PAD, importPad, 2, 3},
-      {PADV2, importPad, 2, 3},
-      {QUANTIZE, importQuantize, 1, 1, Cast},
-      {RELU, importRelu, 1, 1, Quantized},
-      {RELU6, importRelu6, 1, 1, Quantized},
-      {RESHAPE, importReshape, 1, 2},
-      {SHAPE, importShape, 1, 1},
-      {SOFTMAX, importSoftmax, 1, 1, Arithmetic},
-      {SQUEEZE, importSqueeze, 1, 1},
-      {STRIDED_SLICE, importStridedSlice, 4, 4},
-      {SUB, importSub, 2, 2, Arithmetic, 2},
-      {UNPACK, importUnpack, 1, 1},
-  };
-  const OperatorInfo *found = llvm::find_if(
-      operators, [&](const OperatorInfo &row) { return row.opcode == opcode; });
-  return found == std::end(operators) ? nullptr : found;
+const OperatorInfo *qgraph::tflite::lookupOperator(BuiltinOperator opcode) {
+  for (ArrayRef<OperatorInfo> family : getFamilies())
+    for (const OperatorInfo &row : family)
+      if (row.opcode == opcode) return &row;
+  return nullptr;
 }
 
-static bool fitsDomain(const tflite::Subgraph &graph, tflite::Domain domain,
-                       ArrayRef<int32_t> tensors) {
-  int64_t quantized = llvm::count_if(
-      tensors, [&](int32_t index) { return graph.isQuantized(index); });
-  int64_t floats = llvm::count_if(tensors, [&](int32_t index) {
-    return graph.getTensor(index).type() == tflite::TensorType::FLOAT32;
-  });
-  int64_t all = std::ssize(tensors);
-  switch (domain) {
-  case tflite::Domain::Any:
-    return true;
-  case tflite::Domain::Cast:
-    return quantized + floats == all;
-  case tflite::Domain::Arithmetic:
-    return quantized == all || floats == all;
-  case tflite::Domain::Quantized:
-    return quantized == all;
+std::vector<std::string> qgraph::listTFLiteOperators() {
+  std::vector<std::string> names;
+  for (ArrayRef<OperatorInfo> family : getFamilies())
+    for (const OperatorInfo &row : family)
+      names.emplace_back(EnumNameBuiltinOperator(row.opcode));
+  return names;
+}
+
+static std::string expandLetters(StringRef letters, size_t count) {
+  if (letters.ends_with("*")) return std::string(std::max<size_t>(count, 1), letters.front());
+  return letters.str();
+}
+
+std::string qgraph::tflite::getInputLetters(const OperatorInfo &info, size_t count) {
+  return expandLetters(info.signature.split('>').first, count);
+}
+
+std::string qgraph::tflite::getResultLetters(const OperatorInfo &info, size_t count) {
+  return expandLetters(info.signature.split('>').second, count);
+}
+
+static Form getForm(const Subgraph &graph, int32_t index) {
+  const Tensor &tensor = graph.getTensor(index);
+  switch (tensor.type()) {
+  case tflite::TensorType::FLOAT16:
+  case tflite::TensorType::FLOAT32: return Float;
+  case tflite::TensorType::BOOL: return Bool;
+  case tflite::TensorType::INT32:
+  case tflite::TensorType::INT64: return Integer;
+  default:
+    if (!graph.isQuantized(index)) return Narrow;
+    if (tensor.quantization()->scale()->size() > 1) return PerAxis;
+    return tensor.type() == tflite::TensorType::INT16 ? Quantized16 : Quantized8;
   }
-  llvm_unreachable("unknown domain");
 }
 
-std::string tflite::describeIfUnsupported(const Subgraph &graph,
-                                          const Operator &op) {
+/// The forms that a letter allows, where the `x` have the form `data`.
+static unsigned getForms(char letter, unsigned data) {
+  switch (llvm::toLower(letter)) {
+  case 'x': return data;
+  case 'w': return (data == Quantized8 ? 0 : data) | Quantized8 | PerAxis;
+  case 'r': return Real | PerAxis;
+  case 'i': return Integer;
+  case 'b': return Bool;
+  default: return Movable;
+  }
+}
+
+static std::string describeType(const Subgraph &graph, int32_t index) {
+  std::string name = EnumNameTensorType(graph.getTensor(index).type());
+  Form form = getForm(graph, index);
+  if (form == Narrow) return "unquantized " + name;
+  return form == PerAxis ? "per-axis " + name : name;
+}
+
+std::string qgraph::tflite::describeIfUnsupported(const Subgraph &graph, const Operator &op) {
   std::string name = graph.getOperatorName(op);
   const OperatorInfo *info = lookupOperator(graph.getOpcode(op));
-  if (!info)
-    return name;
+  if (name == "CUSTOM 'edgetpu-custom-op'") return name + ": this model was compiled for the Edge TPU; use the .tflite file that went into edgetpu_compiler";
+if (!info) return name;
 
   SmallVector<int32_t> inputs = elementsOf(op.inputs());
   SmallVector<int32_t> outputs = elementsOf(op.outputs());
-  llvm::erase(inputs, absentTensor);
   for (int32_t index : llvm::concat<int32_t>(inputs, outputs))
-    if (std::string what = graph.findUnsupportedFeature(index); !what.empty())
-      return (name + Twine(" on ") + what).str();
+    if (index != absentTensor)
+      if (std::string what = graph.findUnsupportedFeature(index); !what.empty())
+        return (name + Twine(" on ") + what).str();
 
-  SmallVector<int32_t> data(ArrayRef(inputs).take_front(info->dataInputs));
-  data.append(outputs);
-  if (fitsDomain(graph, info->domain, data))
-    return "";
-  llvm::SmallSetVector<StringRef, 4> types;
-  for (int32_t index : data) {
-    TensorType type = graph.getTensor(index).type();
-    bool is8Bit = type == TensorType::INT8 || type == TensorType::UINT8;
-    types.insert(is8Bit && !graph.isQuantized(index)
-                     ? "unquantized 8-bit"
-                     : EnumNameTensorType(type));
+  // A wrong count of tensors is an error of its own, later.
+  SmallVector<std::pair<char, int32_t>> uses;
+  for (auto [letter, index] : llvm::zip(getInputLetters(*info, inputs.size()), inputs))
+    if (index != absentTensor) uses.emplace_back(letter, index);
+  for (auto [letter, index] : llvm::zip(getResultLetters(*info, outputs.size()), outputs))
+    uses.emplace_back(letter, index);
+  auto *first = std::ranges::find(uses, 'x', &std::pair<char, int32_t>::first);
+  unsigned data = first == uses.end() ? 0 : getForm(graph, first->second) & info->forms;
+
+  bool fits = true;
+  llvm::SetVector<std::string, SmallVector<std::string>, std::set<std::string>> types;
+  for (auto [letter, index] : uses) {
+    // Old hybrid models call their int8 weights uint8.
+    bool isOldHybrid = letter == 'w' && data == Float && graph.getTensor(index).type() == tflite::TensorType::UINT8;
+    bool isAllowed = (getForm(graph, index) & getForms(letter, data)) != 0 && !isOldHybrid;
+    fits = fits && isAllowed;
+    if (!isAllowed || letter == 'x') types.insert(describeType(graph, index));
   }
-  return name + " on " + llvm::join(types, " and ") + " tensors";
+  return fits ? "" : name + " on " + llvm::join(types, " and ") + " tensors";
 }

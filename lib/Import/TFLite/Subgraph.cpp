@@ -29,6 +29,7 @@ FailureOr<Subgraph> Subgraph::open(llvm::MemoryBufferRef file,
   if (sizeOf(model->subgraphs()) == 0)
     return emitError(loc, "expected a subgraph, the model has none");
   Subgraph subgraph(file.getBuffer(), model);
+if (failed(verifyNodeCount(sizeOf(subgraph.getGraph().operators()), loc))) return failure();
   if (failed(subgraph.verifyIndices(loc)))
     return failure();
   return subgraph;
@@ -124,6 +125,13 @@ static bool hasScales(const tflite::Tensor &tensor) {
                       [](float scale) { return scale != 0; });
 }
 
+bool Subgraph::isHalfConstant(int32_t index) const {
+const Tensor &tensor = getTensor(index);
+if (tensor.type() != TensorType::FLOAT16 || tensor.buffer() == 0) return false;
+const Buffer &buffer = *model->buffers()->Get(tensor.buffer());
+return sizeOf(buffer.data()) != 0 || buffer.offset() > 1;
+}
+
 std::string Subgraph::findUnsupportedFeature(int32_t index) const {
   const Tensor &tensor = getTensor(index);
   if (tensor.is_variable())
@@ -134,8 +142,8 @@ std::string Subgraph::findUnsupportedFeature(int32_t index) const {
     return "weights in another file";
   if (tensor.quantization() && tensor.quantization()->details_kind() != 0)
     return "custom or blockwise quantization";
-  if (tensor.type() == TensorType::FLOAT32 ||
-      getIntegerWidth(tensor.type()) != 0)
+  if (tensor.type() == TensorType::INT16 && isQuantized(index) && tensor.quantization()->scale()->size() > 1) return "per-axis INT16 tensors";
+if (isHalfConstant(index) || tensor.type() == TensorType::FLOAT32 || getIntegerWidth(tensor.type()) != 0)
     return "";
   std::string name = EnumNameTensorType(tensor.type());
   return name.empty() ? "tensors of an unknown type" : name + " tensors";
@@ -144,7 +152,8 @@ std::string Subgraph::findUnsupportedFeature(int32_t index) const {
 // A bias's own scale takes no part in any result, so wider integers are plain.
 bool Subgraph::isQuantized(int32_t index) const {
   const Tensor &tensor = getTensor(index);
-  return getIntegerWidth(tensor.type()) == 8 && hasScales(tensor);
+  unsigned width = getIntegerWidth(tensor.type());
+return (width == 8 || width == 16) && hasScales(tensor);
 }
 
 FailureOr<Type> Subgraph::getElementType(int32_t index, Location loc) const {
@@ -153,11 +162,10 @@ FailureOr<Type> Subgraph::getElementType(int32_t index, Location loc) const {
   const Tensor &tensor = getTensor(index);
   if (std::string feature = findUnsupportedFeature(index); !feature.empty())
     return emitError() << feature << " are unsupported";
-  if (tensor.type() == TensorType::FLOAT32)
-    return Type(b.getF32Type());
+  if (tensor.type() == TensorType::FLOAT32 || isHalfConstant(index)) return Type(b.getF32Type());
   bool isSigned = tensor.type() != TensorType::UINT8;
   unsigned width = getIntegerWidth(tensor.type());
-  if ((width != 8 && width != 16) || !hasScales(tensor))
+  if (!isQuantized(index))
     return Type(isSigned ? b.getIntegerType(width)
                          : b.getIntegerType(8, /*isSigned=*/false));
 
@@ -227,7 +235,8 @@ FailureOr<DenseElementsAttr> Subgraph::getData(int32_t index,
       return emitTensorError(index, loc)
              << "its data lies past the end; the file is cut off";
   }
-  int64_t needed = getTensorBytes(*type);
+  ShapedType stored = isHalfConstant(index) ? type->clone(Float16Type::get(loc.getContext())) : *type;
+int64_t needed = getTensorBytes(stored);
   if (data.empty() && needed != 0)
     return DenseElementsAttr();
   // Like the reference, accept a buffer that is longer than its tensor.
@@ -235,5 +244,8 @@ FailureOr<DenseElementsAttr> Subgraph::getData(int32_t index,
     return emitTensorError(index, loc)
            << "shape " << formatDims(type->getShape()) << " needs " << needed
            << " bytes, its buffer has " << data.size();
-  return getConstantFromBytes(*type, ArrayRef(data.begin(), needed));
+  if (failed(verifyConstantSize(*type, [&] { return emitTensorError(index, loc); }))) return failure();
+DenseElementsAttr constant = getConstantFromBytes(stored, ArrayRef(data.begin(), needed));
+if (!isHalfConstant(index)) return constant;
+return constant.mapValues(type->getElementType(), [](const APFloat &half) { return APInt::floatToBits(half.convertToFloat()); });
 }

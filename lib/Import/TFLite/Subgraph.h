@@ -50,7 +50,7 @@ public:
 
   /// What keeps a tensor out of the dialect; empty if nothing does.
   std::string findUnsupportedFeature(int32_t index) const;
-  /// Whether it holds 8-bit quantized values.
+  /// Whether it holds 8- or 16-bit quantized values.
   bool isQuantized(int32_t index) const;
 
   FailureOr<Type> getElementType(int32_t index, Location loc) const;
@@ -62,7 +62,9 @@ public:
 private:
   Subgraph(StringRef bytes, const Model *model) : bytes(bytes), model(model) {}
 
-  LogicalResult verifyIndices(Location loc) const;
+  /// Such weights are read as float32, which holds them exactly.
+bool isHalfConstant(int32_t index) const;
+LogicalResult verifyIndices(Location loc) const;
   InFlightDiagnostic emitTensorError(int32_t index, Location loc) const;
 
   StringRef bytes;

@@ -1,6 +1,6 @@
 //===- FixedPoint.cpp - Compile-time fixed point --------------------------===//
 
-#include "quant-opt/Conversion/FixedPoint.h"
+#include "quant-opt/Dialect/FixedPoint.h"
 
 #include <algorithm>
 #include <bit>
@@ -51,16 +51,15 @@ int32_t mlir::qgraph::applyMultiplier(int32_t value, Multiplier multiplier) {
                          std::max(-multiplier.exponent, 0)));
 }
 
-/// `exp(a)` with 31 fraction bits, for `a <= 0` with 26.
-static int32_t expOfNegative(int64_t a) {
-  if (a == 0)
+int32_t mlir::qgraph::expOfNegative(int64_t a, int fractionBits) {
+if (a == 0)
     return int32Max;
   // A series around -1/8 covers the part of `a` in [-1/4, 0).
-  constexpr int64_t quarter = 1 << 24;
+  int64_t quarter = int64_t{1} << (fractionBits - 2);
   constexpr int64_t oneThird = 715827883;
   constexpr int64_t expOfMinusEighth = 1895147668;
   int64_t part = (a & (quarter - 1)) - quarter;
-  int64_t u = 32 * part + (1 << 28);
+  int64_t u = (part << (31 - fractionBits)) + (1 << 28);
   int64_t u2 = multiplyHigh(u, u);
   int64_t u3 = multiplyHigh(u2, u);
   int64_t u4 = multiplyHigh(u2, u2);
@@ -80,17 +79,20 @@ static int32_t expOfNegative(int64_t a) {
   return static_cast<int32_t>(result);
 }
 
+constexpr int softmaxFractionBits = 26;
+
+Multiplier mlir::qgraph::getSoftmaxMultiplier(double step) {
+  return splitRatio(std::min<double>(std::ldexp(step, softmaxFractionBits), int32Max));
+}
+
+int64_t mlir::qgraph::getSoftmaxReach(Multiplier multiplier) {
+  return (int64_t{31} << softmaxFractionBits) >> std::max(multiplier.exponent, 0);
+}
+
 std::array<int32_t, 256> mlir::qgraph::getSoftmaxExponentials(double step) {
-  constexpr int fractionBits = 26;
-  auto [mantissa, exponent] =
-      splitRatio(std::min<double>(std::ldexp(step, fractionBits), int32Max));
-  int left = std::max(exponent, 0);
-  int right = std::max(-exponent, 0);
-  // Farther differences would not fit five integer bits; they count as zero.
-  int64_t farthest = (int64_t{31} << fractionBits) >> left;
+  Multiplier multiplier = getSoftmaxMultiplier(step);
   std::array<int32_t, 256> table{};
-  for (int64_t d = 0; d < std::ssize(table) && d <= farthest; ++d)
-    table[d] = expOfNegative(
-        shiftRightRounding(multiplyHigh(-(d << left), mantissa), right));
+  for (int32_t d = 0; d < std::ssize(table) && d <= getSoftmaxReach(multiplier); ++d)
+    table[d] = expOfNegative(applyMultiplier(-d, multiplier), softmaxFractionBits);
   return table;
 }

@@ -1,0 +1,105 @@
+//===- NodeBuilder.h - Builds the ops of one source node --------*- C++ -*-===//
+
+#ifndef QUANT_OPT_LIB_IMPORT_NODEBUILDER_H
+#define QUANT_OPT_LIB_IMPORT_NODEBUILDER_H
+
+#include "quant-opt/Dialect/Formula.h"
+
+namespace mlir::qgraph {
+
+using Values = SmallVector<Value, 3>;
+
+/// Most nodes become several ops. So that a translation need not check each,
+/// the first error marks the node as failed and silences the rest; the values
+/// that follow are placeholders of unknown rank.
+class NodeBuilder {
+public:
+  NodeBuilder(ImplicitLocOpBuilder &b, std::string operatorName) : b(b), operatorName(std::move(operatorName)) {}
+
+  InFlightDiagnostic emitError();
+  bool hasFailed() const { return isFailed; }
+
+/// Null if the input is left out.
+  Value operator[](size_t input) const {
+    return input < inputs.size() ? inputs[input] : Value();
+  }
+  Type getElement(size_t input) const {
+    return getElementTypeOrSelf(inputs[input]);
+  }
+  /// An error unless `tensors` have one element type. Null ones are ignored.
+  void requireSameElement(ArrayRef<Value> tensors);
+
+  /// An error, and no dimensions, if the rank is unknown.
+  ArrayRef<int64_t> getDims(Value tensor);
+  int64_t getRank(Value tensor) { return std::ssize(getDims(tensor)); }
+  FailureOr<int64_t> normalize(int64_t axis, int64_t rank);
+  
+/// Builds an op with a result of `element`, its shape inferred.
+  template <typename OpT, typename... Args>
+  Value create(Type element, Args &&...args) {
+    return finish(OpT::create(b, UnrankedTensorType::get(element),
+                              std::forward<Args>(args)...))
+        .front();
+  }
+  /// Likewise, with the element type of the first operand.
+  template <typename OpT, typename... Args>
+  Value apply(Value input, Args &&...args) {
+    return create<OpT>(getElementTypeOrSelf(input), input,
+                       std::forward<Args>(args)...);
+  }
+  /// A float add, sub or mul.
+  template <typename OpT>
+  Value combine(Value lhs, Value rhs) {
+    return apply<OpT>(lhs, rhs, ArrayAttr(), RescaleAttr());
+  }
+  /// Verifies a new op and infers its shapes. Shape arithmetic is folded, as
+  /// later nodes may need its values.
+  Values finish(Operation *op);
+  /// A tensor of `element`, by default of the formula's own type.
+  Value evaluate(const Formula &formula, Type element = {});
+
+  Value constant(DenseElementsAttr value) {
+    return ConstantOp::create(b, value.getType(), value);
+  }
+  Value index(int64_t value) { return createIndex(b, b.getLoc(), value); }
+  Value indices(ArrayRef<int64_t> values) {
+    return createIndexVector(b, b.getLoc(), values);
+  }
+  /// The size of an axis as a scalar, which is constant if it is known.
+  Value getSize(Value tensor, int64_t axis);
+  /// 0, 1, 2... below the scalar `limit`.
+  Value countTo(Value limit);
+  /// Reshapes to scalar `sizes`.
+  Value reshape(Value tensor, ArrayRef<Value> sizes);
+  Value expandDims(Value tensor, int64_t axis) {
+    return apply<ExpandDimsOp>(tensor, index(axis));
+  }
+  Value squeeze(Value tensor, ArrayRef<int64_t> axes) {
+    return apply<SqueezeOp>(tensor, axes);
+  }
+  Value transpose(Value tensor, ArrayRef<int64_t> order) {
+    return apply<TransposeOp>(tensor, order);
+  }
+  Value gather(Value tensor, Value positions, int64_t axis) {
+    return apply<GatherOp>(tensor, positions, index(axis));
+  }
+  Value concat(ValueRange tensors, int64_t axis);
+  Value reinterpret(Value tensor, Type element) {
+    return create<ReinterpretOp>(element, tensor);
+  }
+  /// A vector, shaped to broadcast along `axis` of a tensor of `rank`.
+  Value alongAxis(Value vector, int64_t axis, int64_t rank);
+  /// `tensor` as a matrix, with the axes before `axis` as its rows.
+  Value flatten(Value tensor, int64_t axis);
+
+  ImplicitLocOpBuilder &b;
+  std::string operatorName;
+  SmallVector<Value> inputs;
+
+private:
+  bool isFailed = false;
+};
+
+} // namespace mlir::qgraph
+
+#endif // QUANT_OPT_LIB_IMPORT_NODEBUILDER_H
