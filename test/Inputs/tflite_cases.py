@@ -140,9 +140,9 @@ def unary(c):
     span = c.span(c.choice([0.5, 4, 12]))
     if c.type == "i16" and c.flip():
         span = [2.0 ** -c.randint(10, 13)], 0
-    zero = span[1] if span else 0
+    least = span[1] if span else 0.1 if c.type == "f32" else 1
     above_zero = c.name in ("RSQRT", "SQRT") or (c.name == "LOG" and not span)
-    x = c.data([3, 300], span, values=(lambda v: max(v, zero or 0.1 * (not span))) if above_zero else None)
+    x = c.data([3, 300], span, values=(lambda v: max(v, least)) if above_zero else None)
     result = {"LOGISTIC": c.fixed(1 / 256, -128), "TANH": c.fixed(1 / 128, 0)}.get(c.name, c.span(4))
     options = {
         "GELU": {"table": "Gelu", "approximate": c.flip()},
