@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
-project(QuantOpt VERSION 0.1.0 LANGUAGES C CXX)
+project(QuantOpt VERSION 0.1.0
+  DESCRIPTION "A compiler for quantized neural networks" LANGUAGES C CXX)
 
 option(QUANT_OPT_TESTS "Build the tests" ON)
 option(QUANT_OPT_ASSERTIONS "Keep assertions in optimised builds" OFF)
@@ -30,13 +31,16 @@ list(APPEND CMAKE_MODULE_PATH
 include(TableGen)
 include(AddLLVM)
 include(AddMLIR)
+include(GNUInstallDirs)
 include(AddQuantOpt)
+include(QuantAddModel)
 
 add_subdirectory(include/quant-opt)
 add_subdirectory(lib)
 add_subdirectory(tools)
 add_subdirectory(examples)
 add_subdirectory(docs)
+include(Packaging)
 add_custom_target(quant-opt-tools
   DEPENDS quant-compile quant-opt quant-run quant-translate classify)
 if(QUANT_OPT_TESTS)

@@ -33,6 +33,25 @@ target_precompile_headers(QuantOptPrecompiled PRIVATE
   <mlir/Pass/Pass.h>
   <mlir/Pass/PassManager.h>)
 
+# link_shared_library(TARGET LIBRARY...) takes imported targets or paths. An
+# installed target names the versioned files, so that its users need neither
+# their development packages nor their CMake packages.
+function(link_shared_library target)
+  foreach(library ${ARGN})
+    set(file ${library})
+    if(TARGET ${library})
+      get_target_property(file ${library} LOCATION)
+    endif()
+    file(REAL_PATH ${file} file)
+    execute_process(COMMAND ${CMAKE_OBJDUMP} -p ${file} OUTPUT_VARIABLE headers)
+    if(headers MATCHES "SONAME +([^\n]+)")
+      cmake_path(REPLACE_FILENAME file ${CMAKE_MATCH_1})
+    endif()
+    target_link_libraries(${target} PUBLIC
+      $<BUILD_INTERFACE:${library}> $<INSTALL_INTERFACE:${file}>)
+  endforeach()
+endfunction()
+
 # add_quant_opt_library(NAME SOURCES... [LINK_LIBS ...]) declares QuantOptNAME,
 # also known as QuantOpt::NAME. It links the shared MLIR and LLVM libraries.
 function(add_quant_opt_library name)
@@ -41,11 +60,20 @@ function(add_quant_opt_library name)
   add_library(${target} STATIC ${ARG_UNPARSED_ARGUMENTS})
   add_library(QuantOpt::${name} ALIAS ${target})
   add_dependencies(${target} QuantOptIncGen)
-  target_link_libraries(${target} PUBLIC ${ARG_LINK_LIBS} MLIR LLVM)
+  target_link_libraries(${target} PUBLIC ${ARG_LINK_LIBS})
+  link_shared_library(${target} MLIR LLVM)
   target_precompile_headers(${target} REUSE_FROM QuantOptPrecompiled)
+  target_compile_features(${target} INTERFACE cxx_std_20)
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
+  install(TARGETS ${target} EXPORT QuantOptLibraries
+    INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 endfunction()
 
 function(add_quant_opt_tool name)
   add_executable(${name} ${name}.cpp)
+  add_executable(QuantOpt::${name} ALIAS ${name})
   target_link_libraries(${name} PRIVATE QuantOptToolSupport)
+  # libMLIR.so is not on the loader's path.
+  set_target_properties(${name} PROPERTIES INSTALL_RPATH ${LLVM_LIBRARY_DIR})
+  install(TARGETS ${name} EXPORT QuantOptTools)
 endfunction()

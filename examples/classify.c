@@ -9,9 +9,10 @@
 
 #include <stdio.h>
 
-enum { Side = 8, Classes = 10 };
+enum { Side = 8, Classes = digits_OUTPUT0_COUNT };
 
-static _Alignas(64) char workspace[digits_WORKSPACE_SIZE];
+static _Alignas(
+    digits_WORKSPACE_ALIGNMENT) char workspace[digits_WORKSPACE_SIZE];
 
 /* The pixels are the last bytes of the .npy file, after its header. */
 static int readImage(const char *path, float image[Side][Side]) {
@@ -43,10 +44,13 @@ int main(int argc, char **argv) {
     return 1;
   }
 
+  if (!digits_cpu_supported()) {
+    fputs("error: this CPU lacks one of " digits_CPU_FEATURES "\n", stderr);
+    return 1;
+  }
+
   float probabilities[Classes];
-  const void *inputs[] = {image};
-  void *outputs[] = {probabilities};
-  int status = digits_run(inputs, outputs, workspace);
+  int status = digits_invoke(&image[0][0], probabilities, workspace);
   if (status != digits_OK) {
     fprintf(stderr, "error: %s\n", digits_error_text(status));
     return 1;

@@ -1,6 +1,7 @@
 import os
 import platform
 import shlex
+import shutil
 from pathlib import Path
 
 import lit.formats
@@ -34,7 +35,23 @@ config.substitutions += [
     # A filter from ONNX's text syntax to a model.
     ("%onnx", command(build / "test/onnx-encode")),
     ("%cc", command(config.c_compiler)),
+    ("%cxx", command(config.cxx_compiler)),
+    ("%cmake", command(config.cmake)),
+    ("%mlir-dir", command(config.mlir_dir)),
     ("%python", command(config.python)),
     ("%root", command(root)),
     ("%build", command(build)),
 ]
+
+# Tests for other CPUs need a compiler for the caller, and an emulator.
+for feature, *programs in [
+    ("aarch64-tools", "aarch64-linux-gnu-gcc", "qemu-aarch64"),
+    ("riscv64-tools", "riscv64-linux-gnu-gcc", "qemu-riscv64"),
+    ("cortex-m-tools", "arm-none-eabi-gcc", "qemu-system-arm"),
+    ("x86-emulator", "qemu-x86_64"),
+]:
+    if all(map(shutil.which, programs)):
+        config.available_features.add(feature)
+if config.is_sanitized:
+    config.available_features.add("sanitizers")
+config.environment["ASAN_OPTIONS"] = os.environ.get("ASAN_OPTIONS", "")

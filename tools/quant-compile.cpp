@@ -2,6 +2,8 @@
 
 #include "Support/CommandLine.h"
 #include "Support/Output.h"
+#include "Support/Report.h"
+#include "Support/Summary.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 
@@ -36,6 +38,9 @@ int main(int argc, char **argv) {
                  clEnumValN(Stage::LLVM, "llvm", "LLVM IR"),
                  clEnumValN(Stage::Assembly, "asm", "Assembly")),
       cl::cat(getCategory()));
+  ReportFlag report;
+  cl::opt<bool> isQuiet("quiet", cl::desc("Print no summary"),
+                        cl::cat(getCategory()));
   parseCommandLine(argc, argv, "Compiles a quantized model to native code\n");
 
   CompileOptions options = compileFlags.get();
@@ -48,6 +53,8 @@ int main(int argc, char **argv) {
   Model model = modelFlags.load(inputFlags.getAll());
   inputFlags.apply(model, options);
   if (emit.getNumOccurrences() != 0) {
+    if (report.isSet())
+      fail("--report describes a whole compilation, which --emit cuts short");
     writeFiles(OutputFile{output, orFail(model.print(emit, options))});
     return 0;
   }
@@ -55,10 +62,17 @@ int main(int argc, char **argv) {
   if (extension != ".o" && extension != ".so")
     fail("expected -o FILE.o or -o FILE.so, or else --emit");
 
-  CompiledModel compiled = orFail(model.compile(options));
+  report.listen(options);
+  CompiledModel compiled = compileWithProgress(model, options);
   SmallString<128> headerPath(output);
   sys::path::replace_extension(headerPath, ".h");
-  writeFiles({{output, extension == ".so" ? orFail(compiled.linkSharedLibrary())
-                                          : std::move(compiled.object)},
-              {std::string(headerPath), compiled.header}});
+  std::vector<OutputFile> files{
+      {output, extension == ".so" ? orFail(compiled.linkSharedLibrary())
+                                  : std::move(compiled.object)},
+      {std::string(headerPath), compiled.header}};
+  if (report.isSet())
+    files.push_back(report.write(compiled, modelFlags.path));
+  writeFiles(files);
+  if (!isQuiet)
+    writeFiles(OutputFile{"-", summarize(compiled)});
 }

@@ -5,90 +5,40 @@
 #include "Support/Output.h"
 #include "Support/Timing.h"
 #include "Support/Values.h"
-#include "llvm/Support/FileSystem.h"
+
 #include "llvm/Support/Memory.h"
 
-#include <fmt/format.h>
+#include "Support/Compare.h"
 #include "Support/Convert.h"
+#include "Support/Report.h"
+#include "Support/Summary.h"
+#include <fmt/format.h>
 
 using namespace llvm;
 using namespace quantopt;
 
-/// A value for each of the model's inputs, in its order.
-static std::vector<Array> readInputs(ArrayRef<std::string> flags,
-                                     const Model &model, StringRef modelPath, bool converts) {
-  std::vector<std::string> names;
-  std::vector<StringRef> values;
-  for (StringRef flag : flags) {
-    auto [name, value] = splitName(flag, model);
-    names.push_back(name.str());
-    values.push_back(value);
-  }
-  std::vector<size_t> indices = orFail(model.findInputs(names));
-  std::vector<Array> arrays;
-  for (auto [index, info] : enumerate(model.getInputs())) {
-    std::string expected =
-        fmt::format("{}: input '{}': expected {}", modelPath.str(), info.name,
-                    formatType(info));
-    auto given = find(indices, index);
-    if (given == indices.end())
-      fail(expected + ", got none; give it with --input");
-    StringRef value = values[given - indices.begin()];
-    Array &array = arrays.emplace_back(readValue(value));
-if (array.type == info.type && !array.wasFloat64 && !info.isOpaque) continue;
-std::string problem = expected + ", got " + (array.wasFloat64 ? "float64" : formatType(array.shape, array.type)) + (isFile(value) ? " from " + value.str() : "");
-if (!isConvertible(array, info)) fail(problem);
-if (!converts) fail(problem + "; --convert-inputs " + (info.scales.empty() ? "converts" : "quantizes") + " it");
-array = orFail(convert(array, info), problem);
-}
-  return arrays;
-}
-
-/// Binds the inputs that the code depends on and gives the others' shapes.
-/// Returns those others.
-static std::vector<Array> fixInputs(std::vector<Array> inputs,
-                                    ArrayRef<size_t> toBind, const Model &model,
-                                    CompileOptions &options) {
-  std::vector<Array> remaining;
-  for (auto [index, input] : enumerate(inputs)) {
-    if (is_contained(toBind, index)) {
-      options.bindings.push_back({model.getInputs()[index].name, input.type,
-                                  input.shape, input.bytes});
-      continue;
-    }
-    options.shapes.push_back({"", input.shape});
-    remaining.push_back(std::move(input));
-  }
-  return remaining;
-}
-
-static void saveOutputs(ArrayRef<Array> outputs, const std::string &directory) {
-  if (std::error_code error = sys::fs::create_directories(directory))
-    fail(directory + ": cannot create the folder: " + error.message());
-  std::vector<OutputFile> files;
-  for (auto [i, output] : enumerate(outputs))
-    files.push_back(
-        {fmt::format("{}/out{}.npy", directory, i), formatNpy(output)});
-  writeFiles(files);
-}
-
-int main(int argc, char **argv) {
-  hideLibraryFlags();
-  ModelFlags modelFlags;
-  CompileFlags compileFlags;
-  cl::list<std::string> inputFlags(
+namespace {
+struct RunFlags {
+  ModelFlags model;
+  CompileFlags compile;
+  ReportFlag report;
+  cl::list<std::string> inputs{
       "input", cl::desc("A .npy file, or inline values: 2x2xi8=1,2,3,4"),
-      cl::value_desc("[name=]value"), cl::cat(getCategory()));
-  cl::opt<std::string> outputDirectory(
+      cl::value_desc("[name=]value"), cl::cat(getCategory())};
+  cl::opt<std::string> outputDirectory{
       "output-dir", cl::desc("Write out0.npy, out1.npy... instead of printing"),
-      cl::value_desc("dir"), cl::cat(getCategory()));
-  cl::opt<bool> convertsInputs("convert-inputs", cl::desc("Quantize or convert inputs of another type"), cl::cat(getCategory()));
-cl::opt<bool> dequantizesOutputs("dequantize-outputs", cl::desc("Give real values for quantized outputs"), cl::cat(getCategory()));
-cl::opt<bool> benchmark(
+      cl::value_desc("dir"), cl::cat(getCategory())};
+  cl::opt<bool> convertsInputs{
+      "convert-inputs", cl::desc("Quantize or convert inputs of another type"),
+      cl::cat(getCategory())};
+  cl::opt<bool> dequantizesOutputs{
+      "dequantize-outputs", cl::desc("Give real values for quantized outputs"),
+      cl::cat(getCategory())};
+  cl::opt<bool> benchmark{
       "benchmark",
       cl::desc("Print the median latency; with no --input, on random inputs"),
-      cl::cat(getCategory()));
-  cl::opt<ProfileFormat> profile(
+      cl::cat(getCategory())};
+  cl::opt<ProfileFormat> profile{
       "profile",
       cl::desc("Print each layer's time; inputs as with --benchmark"),
       cl::ValueOptional,
@@ -96,46 +46,210 @@ cl::opt<bool> benchmark(
           clEnumValN(ProfileFormat::Table, "", ""),
           clEnumValN(ProfileFormat::Table, "table", "As a table (default)"),
           clEnumValN(ProfileFormat::Json, "json", "As JSON")),
-      cl::cat(getCategory()));
+      cl::cat(getCategory())};
+  cl::opt<unsigned> threads{
+      "threads", cl::desc("The threads to run on (default: 1)"),
+      cl::value_desc("n"), cl::init(1), cl::cat(getCategory())};
+  cl::opt<std::string> dumpDirectory{
+      "dump-tensors", cl::desc("Save every intermediate tensor"),
+      cl::value_desc("dir"), cl::cat(getCategory())};
+  cl::opt<std::string> compareDirectory{
+      "compare", cl::desc("Compare the tensors with saved ones"),
+      cl::value_desc("dir"), cl::cat(getCategory())};
+  cl::list<std::string> expected{
+      "expect", cl::desc("What each output in turn should be"),
+      cl::value_desc("value"), cl::cat(getCategory())};
+  cl::opt<double> tolerance{
+      "tolerance", cl::desc("How far compared floats may differ (default: 0)"),
+      cl::value_desc("x"), cl::cat(getCategory())};
+
+  bool isProfiled() const { return profile.getNumOccurrences() != 0; }
+  bool keepsTensors() const {
+    return !dumpDirectory.empty() || !compareDirectory.empty();
+  }
+  bool hasRandomInputs() const {
+    return (benchmark || isProfiled()) && inputs.empty();
+  }
+};
+
+struct Input {
+  Array array;
+  /// " from x.npy", or empty.
+  std::string origin;
+};
+} // namespace
+
+/// The exit status if `--expect` or `--compare` finds a difference.
+constexpr int differenceStatus = 3;
+
+static std::string describeExpected(const TensorInfo &info,
+                                    const RunFlags &flags) {
+  return fmt::format("{}: input '{}': expected {}", flags.model.path.getValue(),
+                     info.name, formatType(info));
+}
+
+/// Gives `input` the element type of `info`, if the flags allow that.
+static void conform(Input &input, const TensorInfo &info,
+                    const RunFlags &flags) {
+  Array &array = input.array;
+  if (array.type == info.type && !array.wasFloat64 && !info.isOpaque)
+    return;
+  std::string problem =
+      describeExpected(info, flags) + ", got " +
+      (array.wasFloat64 ? "float64" : formatType(array.shape, array.type)) +
+      input.origin;
+  if (!isConvertible(array, info))
+    fail(problem);
+  if (!flags.convertsInputs)
+    fail(problem + "; --convert-inputs " +
+         (info.scales.empty() ? "converts" : "quantizes") + " it");
+  array = orFail(convert(array, info), problem);
+}
+
+/// Reads a value for each input. Binds those in `toBind`, gives the others'
+/// shapes to `options`, and returns those others.
+static std::vector<Input> readInputs(const RunFlags &flags, const Model &model,
+                                     ArrayRef<size_t> toBind,
+                                     CompileOptions &options) {
+  std::vector<std::string> names;
+  std::vector<StringRef> values;
+  for (StringRef flag : flags.inputs) {
+    auto [name, value] = splitName(flag, model);
+    names.push_back(name.str());
+    values.push_back(value);
+  }
+  std::vector<size_t> indices = orFail(model.findInputs(names));
+
+  std::vector<Input> remaining;
+  for (auto [index, info] : enumerate(model.getInputs())) {
+    auto given = find(indices, index);
+    if (given == indices.end())
+      fail(describeExpected(info, flags) + ", got none; give it with --input");
+    StringRef value = values[given - indices.begin()];
+    Input input{readValue(value), isFile(value) ? " from " + value.str() : ""};
+    // Which floats become quantized is known only after compiling.
+    if (!options.quantizedEdges || info.type != ElementType::F32)
+      conform(input, info, flags);
+    if (is_contained(toBind, index)) {
+      options.bindings.push_back(
+          {info.name, input.array.type, input.array.shape, input.array.bytes});
+      continue;
+    }
+    options.shapes.push_back({"", input.array.shape});
+    remaining.push_back(std::move(input));
+  }
+  return remaining;
+}
+
+static std::vector<Array> makeInputs(std::vector<Input> given,
+                                     const CompiledModel &compiled,
+                                     const RunFlags &flags) {
+  std::mt19937_64 random; // The default seed is fixed.
+  std::vector<Array> arrays;
+  for (auto [index, info] : enumerate(compiled.inputs)) {
+    if (flags.hasRandomInputs()) {
+      arrays.push_back(makeRandomArray(info, random));
+      continue;
+    }
+    conform(given[index], info, flags);
+    arrays.push_back(std::move(given[index].array));
+  }
+  return arrays;
+}
+
+static Comparison checkOutputs(ArrayRef<NamedTensor> outputs,
+                               const RunFlags &flags) {
+  if (flags.expected.size() > outputs.size())
+    fail("--expect is given " + Twine(flags.expected.size()) +
+         " times, the model has " + Twine(outputs.size()) + " outputs");
+  std::vector<NamedTensor> wanted;
+  for (auto [value, output] : zip(flags.expected, outputs))
+    wanted.push_back({{.name = output.info.name}, readValue(value)});
+  return compareTensors(outputs.take_front(wanted.size()), wanted,
+                        flags.tolerance);
+}
+
+/// Adds the text to print to `printed`, and the files to write to `files`.
+/// Returns whether a tensor differs from the one that it is compared with.
+static bool deliver(std::vector<NamedTensor> outputs, size_t count,
+                    const RunFlags &flags, std::string &printed,
+                    std::vector<OutputFile> &files) {
+  std::vector<NamedTensor> kept(
+      std::make_move_iterator(outputs.begin() + static_cast<ptrdiff_t>(count)),
+      std::make_move_iterator(outputs.end()));
+  outputs.resize(count);
+  std::vector<Comparison> comparisons;
+  if (!flags.compareDirectory.empty())
+    comparisons.push_back(compareTensors(
+        kept, readTensorFolder(flags.compareDirectory), flags.tolerance));
+  if (!flags.expected.empty())
+    comparisons.push_back(checkOutputs(outputs, flags));
+  for (const Comparison &comparison : comparisons)
+    printed += comparison.text;
+
+  if (!flags.dumpDirectory.empty()) {
+    createFolder(flags.dumpDirectory);
+    files = formatTensorFolder(kept, flags.dumpDirectory);
+  }
+  if (!flags.outputDirectory.empty())
+    createFolder(flags.outputDirectory);
+  for (auto [index, output] : enumerate(outputs)) {
+    if (flags.dequantizesOutputs)
+      output.array = dequantize(output.array, output.info);
+    if (!flags.outputDirectory.empty())
+      files.push_back(
+          {fmt::format("{}/out{}.npy", flags.outputDirectory.getValue(), index),
+           formatNpy(output.array)});
+    else if (comparisons.empty() && !flags.hasRandomInputs() &&
+             flags.profile != ProfileFormat::Json)
+      printed += formatInline(output.array) + "\n";
+  }
+  return any_of(comparisons, std::mem_fn(&Comparison::differs));
+}
+
+int main(int argc, char **argv) {
+  hideLibraryFlags();
   // LLVM has a flag of this name, which no code of ours reaches.
   if (cl::Option *taken = cl::getRegisteredOptions().lookup("threads"))
     taken->removeArgument();
-  cl::opt<unsigned> threads(
-      "threads", cl::desc("The threads to run on (default: 1)"),
-      cl::value_desc("n"), cl::init(1), cl::cat(getCategory()));
+  RunFlags flags;
   parseCommandLine(argc, argv, "Compiles a quantized model and runs it\n");
+  if (flags.keepsTensors() && (flags.benchmark || flags.isProfiled()))
+    fail("keeping every tensor changes the code, so --dump-tensors and "
+         "--compare cannot be timed");
 
-  Model model = modelFlags.load(inputFlags);
+  Model model = flags.model.load(flags.inputs);
   std::vector<size_t> toBind = orFail(model.findInputsToBind());
-  bool isProfiled = profile.getNumOccurrences() != 0;
-  bool randomInputs = (benchmark || isProfiled) && inputFlags.empty();
-  std::vector<Array> inputs;
-  if (!randomInputs)
-    inputs = readInputs(inputFlags, model, modelFlags.path, convertsInputs);
-  CompileOptions options = compileFlags.get();
-  options.exportLayers = isProfiled;
-  inputs = fixInputs(std::move(inputs), toBind, model, options);
-  CompiledModel compiled = orFail(model.compile(options));
-  if (randomInputs) {
-    std::mt19937_64 random; // The default seed is fixed.
-    for (const TensorInfo &info : compiled.inputs)
-      inputs.push_back(makeRandomArray(info, random));
-  }
+  CompileOptions options = flags.compile.get();
+  options.exportLayers = flags.isProfiled();
+  options.keepTensors = flags.keepsTensors();
+  flags.report.listen(options);
+  std::vector<Input> given;
+  if (!flags.hasRandomInputs())
+    given = readInputs(flags, model, toBind, options);
+  CompiledModel compiled = compileWithProgress(model, options);
 
-  Runner runner(compiled, inputs, threads);
+  std::vector<Array> inputs = makeInputs(std::move(given), compiled, flags);
+  Runner runner(compiled, inputs, flags.threads);
   runner.run();
-  std::vector<Array> outputs = runner.getOutputs();
-if (dequantizesOutputs)
-for (auto [output, info] : zip_equal(outputs, compiled.outputs)) output = dequantize(output, info);
-OutputFile printed{"-"};
-  if (!outputDirectory.empty())
-    saveOutputs(outputs, outputDirectory);
-  else if (!randomInputs && profile != ProfileFormat::Json)
-    for (const Array &output : outputs)
-      printed.contents += formatInline(output) + "\n";
-  if (benchmark)
-    printed.contents += measureLatency(runner);
-  if (isProfiled)
-    printed.contents += profileLayers(runner, compiled.layers, profile);
-  writeFiles(printed);
+  std::vector<NamedTensor> outputs;
+  for (auto [info, array] : zip_equal(compiled.outputs, runner.getOutputs()))
+    outputs.push_back({info, array});
+  std::string printed;
+  std::vector<OutputFile> files;
+  bool differs = deliver(std::move(outputs), model.getOutputs().size(), flags,
+                         printed, files);
+
+  if (flags.benchmark)
+    printed += measureLatency(runner);
+  std::vector<double> times;
+  if (flags.isProfiled()) {
+    times = timeLayers(runner, compiled.layers.size());
+    printed += formatProfile(compiled.layers, times, flags.profile);
+  }
+  if (flags.report.isSet())
+    files.push_back(flags.report.write(compiled, flags.model.path, times));
+  writeFiles(files);
+  writeFiles(OutputFile{"-", printed});
+  return differs ? differenceStatus : 0;
 }

@@ -5,6 +5,8 @@
 #include "mlir/Target/LLVMIR/Export.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Object/ObjectFile.h"
+#include "llvm/Pass.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Target/TargetMachine.h"
 
@@ -52,14 +54,47 @@ std::unique_ptr<Module> quantopt::translateToLLVM(mlir::ModuleOp module,
   return translated;
 }
 
+namespace {
+/// Runs after each function's code has been emitted.
+struct ProgressPass : FunctionPass {
+  ProgressPass(const Module &module, function_ref<void(double)> report)
+      : FunctionPass(id), total(module.size()), report(report) {}
+  bool runOnFunction(Function &) override {
+    report(static_cast<double>(++done) / static_cast<double>(total));
+    return false;
+  }
+  void getAnalysisUsage(AnalysisUsage &usage) const override {
+    usage.setPreservesAll();
+  }
+
+  static inline char id = 0;
+  size_t done = 0, total;
+  function_ref<void(double)> report;
+};
+} // namespace
+
+void quantopt::measureObject(CompiledModel &model) {
+  auto file = cantFail(object::ObjectFile::createObjectFile(
+      MemoryBufferRef(model.object, model.name)));
+  for (const object::SectionRef &section : file->sections()) {
+    if (section.isText())
+      model.codeBytes += section.getSize();
+    else if (section.isData())
+      model.constantBytes += section.getSize();
+  }
+}
+
 std::string quantopt::emitMachineCode(Module &module, TargetMachine &machine,
-                                      bool asAssembly) {
+                                      bool asAssembly,
+                                      function_ref<void(double)> onProgress) {
   SmallString<0> code;
   raw_svector_ostream os(code);
   legacy::PassManager passes;
   machine.addPassesToEmitFile(passes, os, /*DwoOut=*/nullptr,
                               asAssembly ? CodeGenFileType::AssemblyFile
                                          : CodeGenFileType::ObjectFile);
+  if (onProgress)
+    passes.add(new ProgressPass(module, onProgress));
   passes.run(module);
   return std::string(code);
 }

@@ -9,7 +9,9 @@
 #include "quant-opt/Transforms/Passes.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/TargetParser/Host.h"
+#include <fmt/format.h>
 
 using namespace mlir;
 using namespace quantopt;
@@ -35,6 +37,11 @@ private:
   LogicalResult runPasses(function_ref<void(OpPassManager &)> build);
   LogicalResult fixInputs(OpenShape open);
   std::string printModule(bool withLocations);
+  void readLayers(Operation *entry);
+  void report(std::string_view phase, double share = 0) {
+    if (options.progress)
+      options.progress(phase, share);
+  }
 
   Model::Impl &model;
   const CompileOptions &options;
@@ -88,6 +95,9 @@ LogicalResult Compilation::optimize(OpenShape open) {
   if (failed(verifyNoInputPipeline(getEntry(*module))) ||
       failed(fixInputs(open)))
     return failure();
+  report("folding");
+  if (options.keepTensors)
+    keepTensors(getEntry(*module), fusesCasts(*module, options));
   if (options.explainFold)
     qgraph::explainFolds(model.context, model.fileName, options.explainFold);
   LogicalResult optimized = runPasses([&](OpPassManager &pm) {
@@ -102,7 +112,41 @@ LogicalResult Compilation::optimize(OpenShape open) {
   return describeSignature(getEntry(*module), result.inputs, result.outputs);
 }
 
+static std::string describeElement(Type element) {
+  if (isa<NoneType>(element))
+    return "";
+  std::string text = llvm::formatv("{0}", qgraph::getStorageType(element));
+  if (qgraph::getQuantizedAxis(element))
+    return text + ", per axis";
+  if (!isa<quant::QuantizedType>(element))
+    return text;
+  qgraph::Quantization type = qgraph::getQuantization(element);
+  return fmt::format("{}, scale {:.4g}, zero point {}", text, type.scale,
+                     type.zeroPoint);
+}
+
+void Compilation::readLayers(Operation *entry) {
+  result.workspaceSize =
+      entry->getAttrOfType<IntegerAttr>(qgraph::workspaceSizeAttrName).getInt();
+  for (auto step : entry->getAttrOfType<ArrayAttr>(qgraph::stepsAttrName)
+                       .getAsRange<DictionaryAttr>()) {
+    auto getText = [&](StringRef key) {
+      return step.getAs<StringAttr>(key).str();
+    };
+    result.layers.push_back(
+        {getText("node"), getText("kernel"), getText("shapes"),
+         step.getAs<IntegerAttr>("multiply_adds").getInt(),
+         describeElement(step.getAs<TypeAttr>("result").getValue())});
+  }
+  for (ArrayRef<int64_t> rest =
+           entry->getAttrOfType<DenseI64ArrayAttr>(qgraph::buffersAttrName);
+       !rest.empty(); rest = rest.drop_front(5))
+    result.buffers.push_back(
+        {rest[0], rest[1], rest[2], rest[3], rest[4] != 0});
+}
+
 LogicalResult Compilation::lower() {
+  report("generating kernels");
   CompileOptions resolved = options;
   if (options.target.empty())
     resolved.target = llvm::sys::getProcessTriple();
@@ -122,18 +166,9 @@ LogicalResult Compilation::lower() {
         qgraph::buildLowerGraphPipeline(pm, resolved, result.target);
       })))
     return failure();
-  Operation *entry = module->lookupSymbol(entryName);
-  result.workspaceSize =
-      entry->getAttrOfType<IntegerAttr>(qgraph::workspaceSizeAttrName).getInt();
-  for (auto step : entry->getAttrOfType<ArrayAttr>(qgraph::stepsAttrName)
-                       .getAsRange<DictionaryAttr>()) {
-    auto getText = [&](StringRef key) {
-      return step.getAs<StringAttr>(key).str();
-    };
-    result.layers.push_back(
-        {getText("node"), getText("kernel"), getText("shapes"),
-         step.getAs<IntegerAttr>("multiply_adds").getInt()});
-  }
+  result.cpu = machine->getTargetCPU();
+  result.requiredFeatures = getRequiredFeatures(*machine);
+  readLayers(module->lookupSymbol(entryName));
   return success();
 }
 
@@ -147,12 +182,18 @@ LogicalResult Compilation::translate() {
   if (!isIdentifier(options.name))
     return emitError(UnknownLoc::get(&model.context))
            << "the name '" << options.name << "' is not a C identifier";
+  report("lowering to LLVM");
   if (failed(runPasses([&](OpPassManager &pm) {
-        qgraph::buildFinishPipeline(pm, options);
+        qgraph::buildFinishPipeline(pm, options,
+                                    machine->getPointerSizeInBits(0));
       })))
     return failure();
   llvmModule = translateToLLVM(*module, llvmContext, *machine);
-  return success(llvmModule != nullptr);
+  if (!llvmModule)
+    return failure();
+  result.name = options.name;
+  addSelfDescription(*llvmModule, result, *machine);
+  return success();
 }
 
 FailureOr<std::string> Compilation::print(Stage stage) {
@@ -186,10 +227,11 @@ FailureOr<std::string> Compilation::print(Stage stage) {
 FailureOr<CompiledModel> Compilation::compile() {
   if (failed(optimize()) || failed(lower()) || failed(translate()))
     return failure();
-  result.name = options.name;
 
-  result.features = options.features;
-  result.object = emitMachineCode(*llvmModule, *machine, /*asAssembly=*/false);
+  result.object = emitMachineCode(
+      *llvmModule, *machine, /*asAssembly=*/false,
+      [&](double share) { report("generating machine code", share); });
+  measureObject(result);
   result.header = writeHeader(result);
   return std::move(result);
 }

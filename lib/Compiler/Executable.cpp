@@ -3,7 +3,7 @@
 #include "Internal.h"
 
 #include "quant-opt/Conversion/Layers.h"
-#include "quant-opt/Kernels/Machine.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
 #include "llvm/TargetParser/Host.h"
@@ -40,12 +40,11 @@ static llvm::Error checkHost(const CompiledModel &model) {
            .isCompatibleWith(llvm::Triple(llvm::sys::getProcessTriple())))
     return llvm::createStringError("cannot run code for " + model.target +
                                    " here");
-  auto machine = mlir::qgraph::createTargetMachine(model.target, model.cpu,
-                                                   model.features);
-  if (!machine)
-    return machine.takeError();
-  std::vector<std::string> missing =
-      mlir::qgraph::findMissingHostFeatures(**machine);
+  llvm::StringMap<bool> host = llvm::sys::getHostCPUFeatures();
+  auto missing = llvm::filter_to_vector(
+      model.requiredFeatures, [&](const std::string &feature) {
+        return host.contains(feature) && !host.lookup(feature);
+      });
   if (missing.empty())
     return llvm::Error::success();
   return llvm::createStringError("cannot run code for '" + model.cpu +

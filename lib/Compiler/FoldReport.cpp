@@ -45,6 +45,11 @@ void qgraph::explainFolds(MLIRContext &context, StringRef fileName,
       {.passed = foldRemarkCategory.str(), .missed = foldRemarkCategory.str()});
 }
 
+bool quantopt::fusesCasts(ModuleOp module, const CompileOptions &options) {
+  return options.fold == Fold::Integer ||
+         (options.fold == Fold::Default && getDefaultFold(module) == "integer");
+}
+
 std::string quantopt::describeFloatLayers(ModuleOp module,
                                           const CompileOptions &options) {
   int layers = 0;
@@ -59,8 +64,7 @@ std::string quantopt::describeFloatLayers(ModuleOp module,
     return "";
   std::string text = fmt::format(
       "{} of {} convolutions and matmuls stay in float", floats, layers);
-  if (options.fold != Fold::Integer &&
-      (options.fold != Fold::Default || getDefaultFold(module) != "integer"))
+  if (!fusesCasts(module, options))
     return text + "; --fold=integer fuses those that are quantized";
   return options.explainFold ? text : text + "; --explain-folds says why";
 }

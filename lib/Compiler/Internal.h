@@ -11,6 +11,7 @@
 #include <mutex>
 
 namespace llvm {
+class Function;
 class LLVMContext;
 class Module;
 class TargetMachine;
@@ -101,11 +102,36 @@ std::unique_ptr<llvm::Module> translateToLLVM(mlir::ModuleOp module,
                                               llvm::LLVMContext &context,
                                               llvm::TargetMachine &machine);
 
-std::string emitMachineCode(llvm::Module &module, llvm::TargetMachine &machine,
-                            bool asAssembly);
+std::string
+emitMachineCode(llvm::Module &module, llvm::TargetMachine &machine,
+                bool asAssembly,
+                llvm::function_ref<void(double)> onProgress = nullptr);
+/// Sets the sizes of code and constants from the object.
+void measureObject(CompiledModel &model);
+
+// CpuFeatures.cpp
+
+/// The optional instruction sets of x86 and AArch64 that the code may use.
+std::vector<std::string>
+getRequiredFeatures(const llvm::TargetMachine &machine);
+/// Gives `function` a body that returns whether the CPU has them.
+void emitCpuCheck(llvm::Function &function, const llvm::TargetMachine &machine);
+
+// Describe.cpp
+
+/// Adds `NAME_describe` and `NAME_cpu_supported`.
+void addSelfDescription(llvm::Module &module, const CompiledModel &model,
+                        const llvm::TargetMachine &machine);
+
+// KeepTensors.cpp
+
+/// Appends each source node's results to the outputs, under the node's name.
+void keepTensors(mlir::func::FuncOp entry, bool willFuse);
 
 // FoldReport.cpp
 
+/// Whether the fold that applies is `integer`.
+bool fusesCasts(mlir::ModuleOp module, const CompileOptions &options);
 /// What to tell the user if convolutions or matmuls of the optimised `module`
 /// are in float; else empty.
 std::string describeFloatLayers(mlir::ModuleOp module,

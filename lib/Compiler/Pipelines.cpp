@@ -36,7 +36,7 @@ void qgraph::buildOptimizeGraphPipeline(OpPassManager &pm,
   pm.addNestedPass<func::FuncOp>(createSinkTransposesPass());
   pm.addPass(createCanonicalizerPass());
   pm.addNestedPass<func::FuncOp>(createExpandImageOpsPass());
-// Exporters repeat a cast for each reader, and tables need a single source.
+  // Exporters repeat a cast for each reader, and tables need a single source.
   pm.addPass(createCSEPass());
   if (options.fold == Fold::Default)
     pm.addPass(createFoldByDefaultPass());
@@ -47,6 +47,8 @@ void qgraph::buildOptimizeGraphPipeline(OpPassManager &pm,
   pm.addNestedPass<func::FuncOp>(createLowerFakeQuantPass());
   pm.addPass(createCanonicalizerPass());
   pm.addPass(createCSEPass());
+  if (options.quantizedEdges)
+    pm.addPass(createStripEdgeCastsPass());
 }
 
 void qgraph::buildLowerGraphPipeline(OpPassManager &pm,
@@ -60,16 +62,19 @@ void qgraph::buildLowerGraphPipeline(OpPassManager &pm,
         createLowerToVectorPass({.triple = triple.str(),
                                  .cpu = options.cpu,
                                  .features = options.features,
-                                 .cyclesPerPart = options.cyclesPerPart}));
+                                 .cyclesPerPart = options.cyclesPerPart,
+                                 .spareWorkspace = options.spareWorkspace}));
   }
   pm.addPass(createCSEPass());
 }
 
 void qgraph::buildFinishPipeline(OpPassManager &pm,
-                                 const CompileOptions &options) {
+                                 const CompileOptions &options,
+                                 unsigned pointerBits) {
   buildLowerToLLVMPipeline(pm);
-  pm.addPass(createAddCInterfacePass(
-      {.prefix = options.name, .exportSteps = options.exportLayers}));
+  pm.addPass(createAddCInterfacePass({.prefix = options.name,
+                                      .exportSteps = options.exportLayers,
+                                      .pointerBits = pointerBits}));
 }
 
 void qgraph::registerDialects(DialectRegistry &registry) {

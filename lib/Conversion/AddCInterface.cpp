@@ -16,10 +16,12 @@ using namespace mlir::qgraph;
 namespace {
 class InterfaceBuilder {
 public:
-  InterfaceBuilder(ModuleOp module, LLVM::LLVMFuncOp graph, StringRef prefix)
+  InterfaceBuilder(ModuleOp module, LLVM::LLVMFuncOp graph, StringRef prefix,
+                   unsigned pointerBits)
       : module(module), graph(graph), prefix(prefix),
         b(graph.getLoc(), module.getContext()),
         pointer(LLVM::LLVMPointerType::get(module.getContext())),
+        sizeType(b.getIntegerType(pointerBits)),
         workspaceSize(
             graph->getAttrOfType<IntegerAttr>(workspaceSizeAttrName).getInt()) {
   }
@@ -35,15 +37,14 @@ private:
     return LLVM::ConstantOp::create(b, type, value);
   }
   Value isBadWorkspace(Value workspace);
-  Value size(int64_t value) { return constant(b.getI64Type(), value); }
+  Value size(int64_t value) { return constant(sizeType, value); }
   Value getElement(Value array, Type element, LLVM::GEPArg index) {
     return LLVM::GEPOp::create(b, pointer, element, array, ArrayRef(index));
   }
   /// What a task needs, in the order of `Field`.
   LLVM::LLVMStructType getContextType() {
     return LLVM::LLVMStructType::getLiteral(
-        b.getContext(),
-        {pointer, pointer, pointer, b.getI64Type(), b.getI64Type()});
+        b.getContext(), {pointer, pointer, pointer, sizeType, sizeType});
   }
   enum Field : uint8_t { Inputs, Outputs, Workspace, Step, Parts };
   Value getField(Value context, Field field) {
@@ -67,7 +68,7 @@ private:
   LLVM::LLVMFuncOp graph;
   StringRef prefix;
   ImplicitLocOpBuilder b;
-  Type pointer;
+  Type pointer, sizeType;
   int64_t workspaceSize;
 };
 } // namespace
@@ -83,12 +84,12 @@ LLVM::LLVMFuncOp InterfaceBuilder::beginFunction(StringRef suffix, Type result,
 }
 
 void InterfaceBuilder::addWorkspaceSize() {
-  beginFunction("workspace_size", b.getI64Type(), {});
-  LLVM::ReturnOp::create(b, constant(b.getI64Type(), workspaceSize));
+  beginFunction("workspace_size", sizeType, {});
+  LLVM::ReturnOp::create(b, constant(sizeType, workspaceSize));
 }
 
 Value InterfaceBuilder::isBadWorkspace(Value workspace) {
-  Type integer = b.getI64Type();
+  Type integer = sizeType;
   Value address = LLVM::PtrToIntOp::create(b, integer, workspace);
   Value zero = constant(integer, 0);
   Value excess =
@@ -103,9 +104,8 @@ Value InterfaceBuilder::isBadWorkspace(Value workspace) {
 
 /// `void task(void *context, size_t part)`
 LLVM::LLVMFuncOp InterfaceBuilder::addTask() {
-  LLVM::LLVMFuncOp task =
-      beginFunction("task", LLVM::LLVMVoidType::get(b.getContext()),
-                    {pointer, b.getI64Type()});
+  LLVM::LLVMFuncOp task = beginFunction(
+      "task", LLVM::LLVMVoidType::get(b.getContext()), {pointer, sizeType});
   task.setLinkage(LLVM::Linkage::Internal);
   auto read = [&](Field field) -> Value {
     return LLVM::LoadOp::create(b, getContextType().getBody()[field],
@@ -123,6 +123,10 @@ LLVM::LLVMFuncOp InterfaceBuilder::addTask() {
   loadPointers(read(Outputs), graph.getNumArguments() - inputs - 4);
   operands.append(
       {read(Workspace), read(Step), task.getArgument(1), read(Parts)});
+  // The graph's own indices have 64 bits on every target.
+  if (!sizeType.isInteger(64))
+    for (Value &index : MutableArrayRef(operands).take_back(3))
+      index = LLVM::ZExtOp::create(b, b.getI64Type(), index);
   LLVM::CallOp::create(b, graph, operands);
   LLVM::ReturnOp::create(b, ValueRange());
   return task;
@@ -138,8 +142,8 @@ void InterfaceBuilder::emitStep(LLVM::LLVMFuncOp run, LLVM::LLVMFuncOp task,
                                          bytes + '\0', LLVM::Linkage::Private);
   Value most = LLVM::LoadOp::create(b, b.getI8Type(),
                                     getElement(table, b.getI8Type(), step));
-  Value parts = LLVM::UMinOp::create(
-      b, threads, LLVM::ZExtOp::create(b, b.getI64Type(), most));
+  Value parts =
+      LLVM::UMinOp::create(b, threads, LLVM::ZExtOp::create(b, sizeType, most));
   Value hasPool = LLVM::ICmpOp::create(b, LLVM::ICmpPredicate::ne, parallelFor,
                                        LLVM::ZeroOp::create(b, pointer));
   Value divides = LLVM::AndOp::create(
@@ -155,7 +159,7 @@ void InterfaceBuilder::emitStep(LLVM::LLVMFuncOp run, LLVM::LLVMFuncOp task,
   b.setInsertionPointToStart(divided);
   auto type =
       LLVM::LLVMFunctionType::get(LLVM::LLVMVoidType::get(b.getContext()),
-                                  {pointer, pointer, pointer, b.getI64Type()});
+                                  {pointer, pointer, pointer, sizeType});
   LLVM::CallOp::create(b, type,
                        ValueRange{parallelFor, pool,
                                   LLVM::AddressOfOp::create(b, task), context,
@@ -169,7 +173,7 @@ void InterfaceBuilder::emitStep(LLVM::LLVMFuncOp run, LLVM::LLVMFuncOp task,
 /// `NAME_run_parallel`, for the steps from `first` up to `end`.
 LLVM::LLVMFuncOp InterfaceBuilder::addRunSteps() {
   LLVM::LLVMFuncOp task = addTask();
-  Type count = b.getI64Type();
+  Type count = sizeType;
   LLVM::LLVMFuncOp run = beginFunction(
       "run_steps", b.getI32Type(),
       {pointer, pointer, pointer, pointer, pointer, count, count, count});
@@ -276,9 +280,21 @@ struct AddCInterface : qgraph::impl::AddCInterfacePassBase<AddCInterface> {
           << graphs.size();
       return signalPassFailure();
     }
+    if (pointerBits != 32 && pointerBits != 64) {
+      module.emitError("expected pointers of 32 or 64 bits");
+      return signalPassFailure();
+    }
+    if (!llvm::isIntN(pointerBits,
+                      graphs[0]
+                          ->getAttrOfType<IntegerAttr>(workspaceSizeAttrName)
+                          .getInt())) {
+      module.emitError(
+          "the workspace is past the limit of 2 GiB for a 32-bit target");
+      return signalPassFailure();
+    }
     // No C name has a dot, so this one collides with neither libc nor ours.
     graphs[0].setSymName(prefix + ".graph");
-    InterfaceBuilder builder(module, graphs[0], prefix);
+    InterfaceBuilder builder(module, graphs[0], prefix, pointerBits);
     builder.addWorkspaceSize();
     builder.addRun(exportSteps);
     builder.addErrorText();

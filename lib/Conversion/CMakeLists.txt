@@ -18,4 +18,5 @@ add_quant_opt_library(Conversion
   MemoryPlan.cpp
   Requantization.cpp
   Resize.cpp
+  Workspace.cpp
   LINK_LIBS QuantOptDialect)

@@ -7,9 +7,10 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "quant-opt/Conversion/Arithmetic.h"
-#include "quant-opt/Conversion/MemoryPlan.h"
+
 #include "quant-opt/Dialect/QGraph.h"
-#include <numeric>
+
+#include "Workspace.h"
 
 using namespace mlir;
 using namespace mlir::qgraph;
@@ -53,13 +54,6 @@ static std::string formatShapes(Operation *op) {
          format(op->getResultTypes());
 }
 
-/// The tensor whose bytes `tensor` is a view of.
-static Value getOwner(Value tensor) {
-  while (tensor.getDefiningOp() && tensor.getDefiningOp()->hasTrait<IsView>())
-    tensor = tensor.getDefiningOp()->getOperand(0);
-  return tensor;
-}
-
 namespace {
 /// Replaces one graph by a function of the same name, with a step for each
 /// layer.
@@ -68,24 +62,23 @@ public:
   GraphLowering(func::FuncOp graph, SymbolTable &symbols)
       : graph(graph), symbols(symbols), b(graph.getLoc(), graph) {}
 
-  LogicalResult run(function_ref<Layer(Operation *)> getLayer);
+  LogicalResult run(GetLayerFn getLayer, int64_t spareBytes);
 
 private:
   struct Step {
     Operation *op;
     Layer layer;
-    size_t scratchSlot = 0;
+    int64_t scratchOffset = 0;
   };
 
-  void planWorkspace();
-  void addScratch();
+  void addStep(Operation *op, GetLayerFn getLayer);
   func::FuncOp createFunction();
   void emitStep(const Step &step);
   void emitSteps(func::FuncOp function);
   void describeSteps(func::FuncOp function, bool hasCopies);
   Value getScratch(const Step &step);
   Value getBuffer(Value tensor);
-  Value getSlot(size_t slot);
+  Value getSlot(int64_t offset, int64_t bytes);
   Value getTable(ArrayRef<char> bytes);
   MemRefType getBufferType(int64_t bytes) {
     return MemRefType::get({bytes}, b.getI8Type());
@@ -97,12 +90,8 @@ private:
   ImplicitLocOpBuilder b;
 
   SmallVector<Step, 0> steps;
-  /// The workspace slot of each intermediate tensor that owns its bytes.
-  DenseMap<Value, size_t> slots;
-  SmallVector<BufferLifetime> lifetimes;
-  std::optional<size_t> statusSlot;
-  MemoryPlan plan;
-
+  std::optional<Workspace> plan;
+  std::optional<int64_t> statusOffset;
   Value workspace, part, parts;
   /// The tensors that lie in the caller's buffers.
   DenseMap<Value, Value> edges;
@@ -110,56 +99,23 @@ private:
 };
 } // namespace
 
-void GraphLowering::planWorkspace() {
-  DenseSet<Value> outputs;
-  for (Value result : getResults())
-    outputs.insert(getOwner(result));
-  for (auto [index, step] : llvm::enumerate(steps)) {
-    auto now = static_cast<int64_t>(index);
-    for (Value input : step.layer.inputs)
-      if (auto slot = slots.find(getOwner(input)); slot != slots.end())
-        lifetimes[slot->second].last = now;
-    if (step.layer.mayFail && !statusSlot) {
-      statusSlot = lifetimes.size();
-      lifetimes.push_back({1, 0, std::ssize(steps)});
-    }
-    for (Value result : step.op->getResults()) {
-      if (outputs.contains(result))
-        continue;
-      slots[result] = lifetimes.size();
-      lifetimes.push_back({getTensorBytes(result.getType()), now, now});
-    }
-  }
-  addScratch();
-  plan = planMemory(lifetimes, bufferAlignment);
-}
-
 static int64_t getScratchStride(const Layer &layer) {
   return llvm::alignTo(std::min(layer.scratchBytes, maxWorkspaceBytes + 1),
                        bufferAlignment);
 }
 
-// The workspace has one size for any number of threads. So that it stays close
-// to what the tensors need, a layer with little room gets fewer parts.
-void GraphLowering::addScratch() {
-  SmallVector<int64_t> live(steps.size() + 2);
-  for (const BufferLifetime &buffer : lifetimes) {
-    live[buffer.first] += buffer.bytes;
-    live[buffer.last + 1] -= buffer.bytes;
-  }
-  std::partial_sum(live.begin(), live.end(), live.begin());
-  int64_t budget = *llvm::max_element(live) * 9 / 8;
-  for (auto [index, step] : llvm::enumerate(steps)) {
-    Layer &layer = step.layer;
-    if (layer.scratchBytes == 0)
-      continue;
-    int64_t stride = getScratchStride(layer);
-    layer.maxParts = std::min(
-        layer.maxParts, std::max<int64_t>(2, (budget - live[index]) / stride));
-    step.scratchSlot = lifetimes.size();
-    auto now = static_cast<int64_t>(index);
-    lifetimes.push_back({stride * layer.maxParts, now, now});
-  }
+// The workspace has one size for any number of threads, so a layer with little
+// room gets fewer parts.
+void GraphLowering::addStep(Operation *op, GetLayerFn getLayer) {
+  int64_t now = std::ssize(steps);
+  int64_t room = plan->getRoom(now);
+  Step &step = steps.emplace_back(Step{op, getLayer(op, room)});
+  Layer &layer = step.layer;
+  if (layer.scratchBytes == 0)
+    return;
+  int64_t stride = getScratchStride(layer);
+  layer.maxParts = std::clamp<int64_t>(room / stride, 1, layer.maxParts);
+  step.scratchOffset = plan->addScratch(now, stride * layer.maxParts);
 }
 
 func::FuncOp GraphLowering::createFunction() {
@@ -167,7 +123,7 @@ func::FuncOp GraphLowering::createFunction() {
   for (Type type : llvm::concat<const Type>(graph.getArgumentTypes(),
                                             graph.getResultTypes()))
     types.push_back(getBufferType(getTensorBytes(type)));
-  types.push_back(getBufferType(plan.bytes));
+  types.push_back(getBufferType(plan->getBytes()));
   types.append(3, b.getIndexType());
   b.setInsertionPointAfter(graph);
   auto function =
@@ -175,7 +131,8 @@ func::FuncOp GraphLowering::createFunction() {
   function.setVisibility(graph.getVisibility());
   function->setAttr(numInputsAttrName,
                     b.getI64IntegerAttr(graph.getNumArguments()));
-  function->setAttr(workspaceSizeAttrName, b.getI64IntegerAttr(plan.bytes));
+  function->setAttr(workspaceSizeAttrName,
+                    b.getI64IntegerAttr(plan->getBytes()));
   b.setInsertionPointToStart(function.addEntryBlock());
 
   // A layer whose result is an output writes it in the caller's buffer.
@@ -186,16 +143,16 @@ func::FuncOp GraphLowering::createFunction() {
       edges.try_emplace(owner, buffer);
   ValueRange last = function.getArguments().take_back(4);
   std::tie(workspace, part, parts) = std::tuple(last[0], last[2], last[3]);
-  if (statusSlot)
-    function->setAttr(statusOffsetAttrName,
-                      b.getI64IntegerAttr(plan.offsets[*statusSlot]));
+  if (statusOffset)
+    function->setAttr(statusOffsetAttrName, b.getI64IntegerAttr(*statusOffset));
+  function->setAttr(buffersAttrName, b.getDenseI64ArrayAttr(plan->describe()));
   return function;
 }
 
-Value GraphLowering::getSlot(size_t slot) {
-  Value offset = arith::ConstantIndexOp::create(b, plan.offsets[slot]);
-  return memref::ViewOp::create(b, getBufferType(lifetimes[slot].bytes),
-                                workspace, offset, ValueRange());
+Value GraphLowering::getSlot(int64_t offset, int64_t bytes) {
+  return memref::ViewOp::create(b, getBufferType(bytes), workspace,
+                                arith::ConstantIndexOp::create(b, offset),
+                                ValueRange());
 }
 
 Value GraphLowering::getTable(ArrayRef<char> bytes) {
@@ -217,8 +174,8 @@ Value GraphLowering::getBuffer(Value tensor) {
   Value owner = getOwner(tensor);
   if (Value buffer = edges.lookup(owner))
     return buffer;
-  if (auto slot = slots.find(owner); slot != slots.end())
-    return getSlot(slot->second);
+  if (std::optional<int64_t> offset = plan->getOffset(owner))
+    return getSlot(*offset, getTensorBytes(owner.getType()));
   if (auto constant = owner.getDefiningOp<ConstantOp>())
     return getTable(
         getConstantBytes(cast<DenseElementsAttr>(constant.getValue())));
@@ -226,8 +183,7 @@ Value GraphLowering::getBuffer(Value tensor) {
 }
 
 Value GraphLowering::getScratch(const Step &step) {
-  Value offset =
-      arith::ConstantIndexOp::create(b, plan.offsets[step.scratchSlot]);
+  Value offset = arith::ConstantIndexOp::create(b, step.scratchOffset);
   if (step.layer.maxParts > 1) {
     Value stride =
         arith::ConstantIndexOp::create(b, getScratchStride(step.layer));
@@ -242,8 +198,16 @@ void GraphLowering::emitStep(const Step &step) {
   const Layer &layer = step.layer;
   b.setLoc(step.op->getLoc());
   SmallVector<Value> operands;
+  // An input that the result overwrites is read through the result's argument,
+  // which then still aliases no other.
+  auto isOverwritten = [&](Value input) {
+    std::optional<int64_t> offset = plan->getOffset(getOwner(input));
+    return offset && step.op->getNumResults() != 0 &&
+           offset == plan->getOffset(step.op->getResult(0));
+  };
   for (Value input : layer.inputs)
-    operands.push_back(getBuffer(input));
+    if (!isOverwritten(input))
+      operands.push_back(getBuffer(input));
   for (const Bytes &table : layer.tables)
     operands.push_back(getTable(table));
   size_t outputIndex = operands.size();
@@ -251,7 +215,7 @@ void GraphLowering::emitStep(const Step &step) {
       step.op->getNumResults() != 0 ? getBuffer(step.op->getResult(0))
                                     : Value(),
       layer.scratchBytes != 0 ? getScratch(step) : Value(),
-      layer.mayFail ? getSlot(*statusSlot) : Value()};
+      layer.mayFail ? getSlot(*statusOffset, 1) : Value()};
   llvm::copy_if(written, std::back_inserter(operands),
                 [](Value buffer) { return buffer != nullptr; });
   size_t numBuffers = operands.size();
@@ -275,8 +239,11 @@ void GraphLowering::emitStep(const Step &step) {
       buffer = arguments[outputIndex++];
   SmallVector<Value> share(arguments.drop_front(numBuffers));
   share.resize(2);
-  layer.emit(body, {arguments.take_front(layer.inputs.size()),
-                    arguments.slice(layer.inputs.size(), layer.tables.size()),
+  size_t next = 0;
+  auto inputs = llvm::map_to_vector(layer.inputs, [&](Value input) {
+    return isOverwritten(input) ? written[0] : arguments[next++];
+  });
+  layer.emit(body, {inputs, arguments.slice(next, layer.tables.size()),
                     written[0], written[1], written[2], share[0], share[1]});
   func::ReturnOp::create(body);
 }
@@ -313,36 +280,45 @@ void GraphLowering::describeSteps(func::FuncOp function, bool hasCopies) {
   SmallVector<int64_t> maxParts;
   SmallVector<Attribute> rows;
   auto add = [&](StringRef node, StringRef kernel, StringRef shapes,
-                 int64_t multiplyAdds) {
+                 int64_t multiplyAdds, Type result) {
     rows.push_back(b.getDictionaryAttr(
         {{"node", b.getStringAttr(node)},
          {"kernel", b.getStringAttr(kernel)},
          {"shapes", b.getStringAttr(shapes)},
+         {"result", TypeAttr::get(result)},
          {"multiply_adds", b.getI64IntegerAttr(multiplyAdds)}}));
   };
   for (const Step &step : steps) {
     auto node = step.op->getLoc()->findInstanceOf<NameLoc>();
     add(node ? node.getName().getValue() : "", step.layer.kernel,
-        formatShapes(step.op), countMultiplyAdds(step.op));
+        formatShapes(step.op), countMultiplyAdds(step.op),
+        step.op->getNumResults() != 0
+            ? getElementTypeOrSelf(step.op->getResult(0))
+            : b.getNoneType());
     maxParts.push_back(step.layer.maxParts);
   }
   if (hasCopies) {
-    add("", "copy", "", 0);
+    add("", "copy", "", 0, b.getNoneType());
     maxParts.push_back(1);
   }
   function->setAttr(maxPartsAttrName, b.getDenseI64ArrayAttr(maxParts));
   function->setAttr(stepsAttrName, b.getArrayAttr(rows));
 }
 
-LogicalResult GraphLowering::run(function_ref<Layer(Operation *)> getLayer) {
+LogicalResult GraphLowering::run(GetLayerFn getLayer, int64_t spareBytes) {
   if (failed(verifyCompilable(graph)))
     return failure();
+  SmallVector<Operation *> ops;
   for (Operation &op : graph.front().without_terminator())
     if (!isa<ConstantOp>(op) && !op.hasTrait<IsView>() &&
         llvm::all_of(op.getResultTypes(), getTensorBytes))
-      steps.push_back({&op, getLayer(&op)});
-  planWorkspace();
-  if (plan.bytes > maxWorkspaceBytes)
+      ops.push_back(&op);
+  plan.emplace(graph, ops, spareBytes);
+  for (Operation *op : ops)
+    addStep(op, getLayer);
+  if (llvm::any_of(steps, [](const Step &step) { return step.layer.mayFail; }))
+    statusOffset = plan->addStatusByte();
+  if (plan->getBytes() > maxWorkspaceBytes)
     return graph.emitError("the workspace is past the limit of ")
            << maxWorkspaceBytes << " bytes";
 
@@ -358,12 +334,12 @@ static bool isGraph(func::FuncOp function) {
                                                  llvm::IsaPred<BaseMemRefType>);
 }
 
-LogicalResult qgraph::lowerGraphs(ModuleOp module,
-                                  function_ref<Layer(Operation *)> getLayer) {
+LogicalResult qgraph::lowerGraphs(ModuleOp module, GetLayerFn getLayer,
+                                  int64_t spareBytes) {
   SymbolTable symbols(module);
   for (func::FuncOp graph :
        llvm::filter_to_vector(module.getOps<func::FuncOp>(), isGraph))
-    if (failed(GraphLowering(graph, symbols).run(getLayer)))
+    if (failed(GraphLowering(graph, symbols).run(getLayer, spareBytes)))
       return failure();
   return success();
 }

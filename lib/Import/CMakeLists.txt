@@ -54,6 +54,5 @@ target_include_directories(QuantOptImport SYSTEM PRIVATE
   ${CMAKE_CURRENT_BINARY_DIR} ${Protobuf_INCLUDE_DIRS}
   ${ONNX_INCLUDE_DIR}
   $<TARGET_PROPERTY:flatbuffers::flatbuffers,INTERFACE_INCLUDE_DIRECTORIES>)
-target_link_libraries(QuantOptImport PRIVATE $<LINK_ONLY:protobuf::libprotobuf>
-  ${ONNX_PROTO_LIBRARY})
+link_shared_library(QuantOptImport ${Protobuf_LIBRARY} ${ONNX_PROTO_LIBRARY})
 target_compile_options(QuantOptImport PRIVATE -DONNX_ML=1 -DONNX_NAMESPACE=onnx)

@@ -193,11 +193,12 @@ void ConvEmitter::emit() {
 }
 
 Layer kernels::getConvolutionLayer(Value input, const WeightedSum &sum,
-                                   const Target &target) {
-  ConvPlan plan = isQuantized(input)
-                      ? planConvolution(sum.shape, sum.weightsFitBytes(),
-                                        target, sum.findWeightOffset())
-                      : planFloatConvolution(sum.shape, target);
+                                   const Target &target, int64_t maxScratch) {
+  ConvPlan plan =
+      isQuantized(input)
+          ? planConvolution(sum.shape, sum.weightsFitBytes(), target,
+                            sum.findWeightOffset(), maxScratch)
+          : planFloatConvolution(sum.shape, target, maxScratch);
   if (std::optional<Layer> layer = getWinogradLayer(input, sum, plan, target))
     return std::move(*layer);
 

@@ -27,7 +27,8 @@ Scaler::Scaler(const Requantization &requantization, bool exactIfNegative)
       exactIfNegative(exactIfNegative) {}
 
 int64_t Scaler::getNumOperands() const {
-  if (requantization.method == RescaleMethod::Float) return 1;
+  if (requantization.method == RescaleMethod::Float)
+    return 1;
   return isFused ? 4 : 2;
 }
 
@@ -38,12 +39,16 @@ int64_t Scaler::getResultLane(int64_t lane) const {
 
 SmallVector<int32_t> Scaler::getOperandWords(ArrayRef<int64_t> channels) const {
   SmallVector<int32_t> words;
-for (int64_t operand : llvm::seq(isFused ? 1 : getNumOperands()))
- for (int64_t channel : channels) words.push_back(requantization.getWords(channel)[operand]);
-if (!isFused) return words;
+  for (int64_t operand : llvm::seq(isFused ? 1 : getNumOperands()))
+    for (int64_t channel : channels)
+      words.push_back(requantization.getWords(channel)[operand]);
+  if (!isFused)
+    return words;
 
-auto lanes = llvm::map_to_vector(channels, [&](int64_t channel) { return requantization.getMultiplier(channel); });
-// Any shift serves a mantissa of zero.
+  auto lanes = llvm::map_to_vector(channels, [&](int64_t channel) {
+    return requantization.getMultiplier(channel);
+  });
+  // Any shift serves a mantissa of zero.
   auto shift = [&](int64_t lane) { return std::max(-lanes[lane].exponent, 1); };
   for (int64_t parity : {0, 1}) {
     for (int64_t lane = parity; lane < std::ssize(lanes); lane += 2) {
@@ -86,9 +91,11 @@ static Value extendLanes(KernelBuilder &b, Value words, bool odd) {
 }
 
 Value Scaler::apply(KernelBuilder &b, Value values, ValueRange operands) const {
-  if (!isFused) return scaleByWords(b, requantization.method, values, operands.front(), operands.back());
+  if (!isFused)
+    return scaleByWords(b, requantization.method, values, operands.front(),
+                        operands.back());
 
-auto multiply = [&](bool odd) {
+  auto multiply = [&](bool odd) {
     Value factor = extendLanes(b, values, odd);
     Value product =
         arith::MulIOp::create(b, factor, extendLanes(b, operands[0], odd));
@@ -135,13 +142,16 @@ static Requantization getTableContents(WeightedSumOpInterface op) {
     return getRequantization(op);
   DenseFPElementsAttr bias;
   if (op.getBias() && matchPattern(op.getBias(), m_Constant(&bias)))
-    return {.method = RescaleMethod::Float, .ratios = llvm::to_vector_of<double>(bias.getValues<float>())};
+    return {.method = RescaleMethod::Float,
+            .ratios = llvm::to_vector_of<double>(bias.getValues<float>())};
   return {.method = RescaleMethod::Float, .ratios = {0}};
 }
 
 Epilogue::Epilogue(WeightedSumOpInterface op) : Epilogue(getTableContents(op)) {
   if (isQuantized(op.getInput())) {
-    if (!op.getRescaleAttr()) result = getSumType(op).isInteger(64) ? Result::WideSums : Result::RawSums;
+    if (!op.getRescaleAttr())
+      result =
+          getSumType(op).isInteger(64) ? Result::WideSums : Result::RawSums;
     return;
   }
   result = op.getBias() ? Result::FloatsWithBias : Result::Floats;
@@ -152,7 +162,8 @@ Value Epilogue::finishWord(KernelBuilder &b, Value sums,
                            ValueRange operands) const {
   if (result == Result::RawSums)
     return sums;
-if (result == Result::WideSums) return arith::ExtSIOp::create(b, withElement(sums, b.getI64Type()), sums);
+  if (result == Result::WideSums)
+    return arith::ExtSIOp::create(b, withElement(sums, b.getI64Type()), sums);
   sums = b.bitcast(sums, b.getF32Type());
   if (result == Result::FloatsWithBias)
     sums =
@@ -210,7 +221,8 @@ void Epilogue::storeTile(KernelBuilder &b, Tile tile, ValueRange sums,
     for (int64_t i = 0; i < std::ssize(sums); ++i) {
       Value words = finishWord(b, sums[i], operands[i % tile.vectors]);
       b.store(b.slice(words, 0, getSize(i)),
-              {to.buffer, (to.offset + getOffset(i)) * getElementBytes(getElementTypeOrSelf(words))});
+              {to.buffer, (to.offset + getOffset(i)) *
+                              getElementBytes(getElementTypeOrSelf(words))});
     }
     return;
   }
@@ -221,6 +233,8 @@ void Epilogue::storeTile(KernelBuilder &b, Tile tile, ValueRange sums,
     for (int64_t i = first; i < end; ++i)
       scaled.push_back(scaler.apply(b, sums[i], operands[i % tile.vectors]));
     Value bytes = narrow(b, scaled);
+    if (scaled.size() > 1 && channels < lanes)
+      bytes = fence(b, bytes);
     // Whole vectors that lie side by side in the output share a store.
     for (int64_t start = first, i = first; i < end; ++i) {
       if (i + 1 < end && getSize(i) == lanes &&

@@ -59,7 +59,8 @@ Value kernels::dot(KernelBuilder &b, DotKind kind, Value sums, Value inputs,
 
 Value kernels::toDotInputs(KernelBuilder &b, DotKind kind, Value stored,
                            bool isSigned) {
-  if (kind == DotKind::Floats || getElementTypeOrSelf(stored).isInteger(16)) return stored;
+  if (kind == DotKind::Floats || getElementTypeOrSelf(stored).isInteger(16))
+    return stored;
   if (kind == DotKind::Bytes)
     return isSigned != b.target.dotBytesAreSigned
                ? arith::XOrIOp::create(b, stored, intLike(b, stored, -128))
@@ -90,7 +91,14 @@ Value kernels::packBytes(KernelBuilder &b, Value lhs, Value rhs,
   if (!name.empty())
     return call(b, name, b.getI8Type(), {lhs, rhs});
   return saturate(b, b.concat(lhs, rhs),
-                  Quantization{.isSigned = isSigned}.getStorageRange(), b.getI8Type());
+                  Quantization{.isSigned = isSigned}.getStorageRange(),
+                  b.getI8Type());
+}
+
+Value kernels::fence(KernelBuilder &b, Value bytes) {
+  Value floats = b.bitcast(bytes, b.getF32Type());
+  return b.bitcast(call(b, "llvm.arithmetic.fence", b.getF32Type(), floats),
+                   b.getI8Type());
 }
 
 Value kernels::shuffleBytes(KernelBuilder &b, Value table, Value indices) {

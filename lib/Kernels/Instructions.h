@@ -29,6 +29,10 @@ Value packWords(KernelBuilder &b, Value lhs, Value rhs);
 /// Likewise from i16 to bytes.
 Value packBytes(KernelBuilder &b, Value lhs, Value rhs, bool isSigned);
 
+/// The same register, which LLVM cannot trace back. LLVM 22 never finishes
+/// legalizing some sets of short slices of one byte shuffle.
+Value fence(KernelBuilder &b, Value bytes);
+
 /// Looks up each byte's low four bits in the same 128 bits of `table`; a byte
 /// with its top bit set gives zero. The target must have `shuffleBytes`.
 Value shuffleBytes(KernelBuilder &b, Value table, Value indices);

@@ -13,7 +13,7 @@
 namespace mlir::qgraph::kernels {
 
 Layer getConvolutionLayer(Value input, const WeightedSum &sum,
-                          const Target &target);
+                          const Target &target, int64_t maxScratch);
 std::optional<Layer> getWinogradLayer(Value input, const WeightedSum &sum,
                                       const ConvPlan &direct,
                                       const Target &target);
@@ -38,7 +38,8 @@ std::optional<Layer> getAveragePoolLayer(AveragePoolOp op,
 std::optional<Layer> getMeanLayer(MeanOp op, const Target &target);
 std::optional<Layer> getPadLayer(PadOp op, const Target &target);
 Layer getTransposeLayer(TransposeOp op, const Target &target);
-std::optional<Layer> getStridedSliceLayer(StridedSliceOp op, const Target &target);
+std::optional<Layer> getStridedSliceLayer(StridedSliceOp op,
+                                          const Target &target);
 Layer getResizeLayer(ResizeOp op, const Target &target);
 std::optional<Layer> getArgReduceLayer(ArgReduceOp op, const Target &target);
 

@@ -20,6 +20,7 @@ static void initializeTargets() {
     InitializeAllTargets();
     InitializeAllTargetMCs();
     InitializeAllAsmPrinters();
+    InitializeAllAsmParsers();
   });
 }
 
@@ -49,15 +50,30 @@ mlir::qgraph::createTargetMachine(StringRef tripleName, StringRef cpu,
   if (!target)
     return createStringError("unknown target '" + tripleName + "'");
 
-  if (!triple.isArch64Bit() || !triple.isLittleEndian())
+  if (!triple.isLittleEndian() ||
+      !(triple.isX86_64() || triple.isAArch64() || triple.isRISCV() ||
+        triple.isARM() || triple.isThumb()) ||
+      triple.isX32() || triple.getArch() == Triple::aarch64_32)
     return createStringError(
         "the target '" + tripleName +
-        "' is unsupported: it must be 64-bit and little-endian");
+        "' is unsupported: it must be little-endian x86-64, Arm or RISC-V");
 
   // LLVM would warn about a name that it does not know, and carry on.
   std::unique_ptr<MCSubtargetInfo> generic(
       target->createMCSubtargetInfo(triple, "", ""));
   std::vector<std::string> flags;
+  TargetOptions options;
+  if (triple.isRISCV()) {
+    // Linux takes RV64GC for granted, and a microcontroller RV32IMAC.
+    flags = {"+m", "+a", "+c"};
+    if (triple.isOSLinux())
+      flags.insert(flags.end(), {"+f", "+d"});
+    options.MCOptions.ABIName =
+        std::string(triple.isArch64Bit() ? "lp64" : "ilp32") +
+        (triple.isOSLinux() ? "d" : "");
+    if (cpu == "generic")
+      cpu = triple.isArch64Bit() ? "generic-rv64" : "generic-rv32";
+  }
   if (cpu == "native") {
     if (triple.getArch() != Triple(sys::getProcessTriple()).getArch())
       return createStringError("this machine's CPU does not run " + tripleName);
@@ -79,7 +95,6 @@ mlir::qgraph::createTargetMachine(StringRef tripleName, StringRef cpu,
   if (triple.isX86())
     flags.emplace_back("-avx512vbmi");
 
-  TargetOptions options;
   options.AllowFPOpFusion = FPOpFusion::Strict;
   std::unique_ptr<TargetMachine> machine(target->createTargetMachine(
       triple, cpu, join(flags, ","), options, Reloc::PIC_));
@@ -87,27 +102,4 @@ mlir::qgraph::createTargetMachine(StringRef tripleName, StringRef cpu,
       !machine->getMCSubtargetInfo()->checkFeatures("+64bit,+sse2"))
     return createStringError("CPU '" + cpu + "' is below the x86-64 baseline");
   return machine;
-}
-
-/// Whether code generation may use the feature unasked. Hypervisors hide many
-/// others, which must not stop a run.
-static bool affectsGeneratedCode(StringRef feature) {
-  static constexpr StringLiteral families[] = {
-      "avx",   "bmi",   "ccmp", "cf", "egpr",    "f16c", "fma",       "gfni",
-      "lzcnt", "movbe", "ndd",  "nf", "popcnt",  "ppx",  "push2pop2", "sse",
-      "ssse",  "tbm",   "xop",  "zu", "dotprod", "i8mm", "sve"};
-  return any_of(families,
-                [&](StringRef family) { return feature.starts_with(family); });
-}
-
-std::vector<std::string>
-mlir::qgraph::findMissingHostFeatures(const TargetMachine &machine) {
-  StringMap<bool> host = sys::getHostCPUFeatures();
-  std::vector<std::string> missing;
-  for (const SubtargetFeatureKV &feature :
-       machine.getMCSubtargetInfo()->getEnabledProcessorFeatures())
-    if (affectsGeneratedCode(feature.Key) && host.contains(feature.Key) &&
-        !host.lookup(feature.Key))
-      missing.emplace_back(feature.Key);
-  return missing;
 }

@@ -132,10 +132,11 @@ static ConvShape flattenIfPointwise(ConvShape shape) {
 
 static ConvPlan planBands(const ConvShape &shape, DotKind dot,
                           bool weightsFitBytes, const Target &target,
-                          int32_t weightOffset = 0) {
+                          int64_t maxScratch, int32_t weightOffset = 0) {
   ConvPlan plan{.shape = flattenIfPointwise(shape),
                 .dot = dot,
-                .weightOffset = weightOffset};
+                .weightOffset = weightOffset,
+                .maxScratch = maxScratch};
   const auto &[y, x] = plan.shape.window;
   plan.rowStep = y.taps == 1 ? y.stride : std::gcd(y.stride, y.dilation);
   plan.runTaps = shape.groups == 1 && x.dilation == 1 ? x.taps : 1;
@@ -150,6 +151,8 @@ static ConvPlan planBands(const ConvShape &shape, DotKind dot,
   ConvPlan best = plan;
   double bestCycles = getCycles(best, target);
   for (; plan.bandRows <= y.output(); ++plan.bandRows) {
+    if (plan.bandRows > 1 && plan.getScratchBytes() > maxScratch)
+      break;
     if (plan.getScratchBytes() > bandBudget &&
         (plan.bandRows - 1) * x.output() >= 2 * maxTilePixels)
       break;
@@ -172,20 +175,23 @@ static ConvPlan planBands(const ConvShape &shape, DotKind dot,
 ConvPlan mlir::qgraph::planConvolution(const ConvShape &shape,
                                        bool weightsFitBytes,
                                        const Target &target,
-                                       std::optional<int32_t> weightOffset) {
+                                       std::optional<int32_t> weightOffset,
+                                       int64_t maxScratch) {
   ConvPlan plain = planBands(shape, chooseDot(target, weightsFitBytes),
-                             weightsFitBytes, target);
+                             weightsFitBytes, target, maxScratch);
   if (weightsFitBytes || !weightOffset || target.dotBytes.empty())
     return plain;
   ConvPlan shifted = planBands(shape, DotKind::Bytes, /*weightsFitBytes=*/true,
-                               target, *weightOffset);
+                               target, maxScratch, *weightOffset);
   return getCycles(shifted, target) < getCycles(plain, target) ? shifted
                                                                : plain;
 }
 
 ConvPlan mlir::qgraph::planFloatConvolution(const ConvShape &shape,
-                                            const Target &target) {
-  return planBands(shape, DotKind::Floats, /*weightsFitBytes=*/false, target);
+                                            const Target &target,
+                                            int64_t maxScratch) {
+  return planBands(shape, DotKind::Floats, /*weightsFitBytes=*/false, target,
+                   maxScratch);
 }
 
 //===----------------------------------------------------------------------===//
@@ -294,6 +300,7 @@ std::optional<WinogradPlan> mlir::qgraph::planWinograd(const ConvPlan &direct,
                   plan.band.tile = tile;
                   double cycles = getCycles(plan, target);
                   if (cycles < bestCycles &&
+                      plan.getScratchBytes(target) <= direct.maxScratch &&
                       (rows == 2 || plan.getScratchBytes(target) <= budget)) {
                     best = plan;
                     bestCycles = cycles;

@@ -21,4 +21,5 @@ add_quant_opt_library(Transforms
   RangeCodes.cpp
   ResolveTensorArrays.cpp
   SinkTransposes.cpp
+  StripEdgeCasts.cpp
   LINK_LIBS QuantOptDialect)

@@ -7,27 +7,24 @@
 // CHECK: func.func private @add_loops_0(
 // CHECK: linalg.generic {{.*}} iterator_types = ["parallel"]
 
-// Three intermediates share two slots, the view takes none, and the last layer
-// writes the output.
-// CHECK-LABEL: func.func @chain(%arg0: memref<100xi8>, %arg1: memref<100xi8>, %arg2: memref<228xi8>, %arg3: index,
-// CHECK-SAME: qgraph.num_inputs = 1 : i64, {{.*}} qgraph.workspace_size = 228 : i64}
+// Three intermediates overwrite each other, the view takes no space, and the
+// last layer writes the output.
+// CHECK-LABEL: func.func @chain(%arg0: memref<100xi8>, %arg1: memref<100xi8>, %arg2: memref<100xi8>, %arg3: index,
+// CHECK-SAME: qgraph.num_inputs = 1 : i64, {{.*}} qgraph.workspace_size = 100 : i64}
 // CHECK-NEXT: scf.index_switch %arg3
 // CHECK: %[[A:.*]] = memref.view %arg2[%c0]
 // CHECK-NEXT: call @add_loops_0(%arg0, %arg0, %[[A]])
-// CHECK: %[[A:.*]] = memref.view %arg2[%c0]
-// CHECK: %[[B:.*]] = memref.view %arg2[%c128]
-// CHECK-NEXT: call @add_loops_1(%[[A]], %arg0, %[[B]])
-// CHECK: %[[B:.*]] = memref.view %arg2[%c128]
+// CHECK: %[[B:.*]] = memref.view %arg2[%c0]
+// CHECK-NEXT: call @add_loops_1(%arg0, %[[B]])
 // CHECK: %[[C:.*]] = memref.view %arg2[%c0]
-// CHECK-NEXT: call @add_loops_2(%[[B]], %arg0, %[[C]])
+// CHECK-NEXT: call @add_loops_2(%arg0, %[[C]])
 // CHECK: call @mul_loops_3({{.*}}, %arg1)
 
-// The three sums share their code.
-// LLVM: llvm.func @add_loops_0(
+// The two sums that work in place share their code.
+// LLVM: llvm.func @add_loops_1(
 // LLVM-NOT: llvm.func @add
 // LLVM: llvm.func @chain(%arg0: !llvm.ptr, %arg1: !llvm.ptr, %arg2: !llvm.ptr, %arg3: i64,
-// LLVM: llvm.call @add_loops_0(
-// LLVM-NOT: llvm.call @add_loops_{{[12]}}(
+// LLVM-COUNT-2: llvm.call @add_loops_1(
 func.func @chain(%x: !t) -> tensor<10x10x!q> {
   %shape = qgraph.constant dense<10> : tensor<2xi32>
   %0 = qgraph.add %x, %x rescale <two_step, f64> : (!t, !t) -> !t

@@ -1,7 +1,7 @@
 // RUN: quant-opt %s --split-input-file --verify-diagnostics
 
-!wide = !quant.uniform<i16:f32, 0.5>
-func.func @sixteen_bits(%x: tensor<2x!wide>) {
+!wide = !quant.uniform<i32:f32, 0.5>
+func.func @thirty_two_bits(%x: tensor<2x!wide>) {
   // expected-error @+1 {{must be tensor of 8-bit per-tensor quantized}}
   %0 = qgraph.dequantize %x : (tensor<2x!wide>) -> tensor<2xf32>
   return

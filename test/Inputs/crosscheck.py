@@ -16,6 +16,10 @@ import numpy as np
 from tflite_cases import BUILDERS, Case, get_forms
 
 
+# See docs/numerics.md.
+WRONG_IN_REFERENCE = {("tflite-2.19", "SUM", "i8")}
+
+
 def load_runtime(match):
     """A function from a model, its inputs and the number of outputs to those outputs."""
     if match == "micro":
@@ -71,7 +75,7 @@ def run_ours(arguments, model, inputs, folder, kernels):
         np.save(folder / f"in{index}.npy", value)
         command.append(f"--input={folder}/in{index}.npy")
     flags = [f"--match={arguments.match}", f"--kernels={kernels}"]
-    done = subprocess.run(command + flags, capture_output=True, text=True)
+    done = subprocess.run(command + flags, capture_output=True, text=True, timeout=60)
     if done.returncode != 0:
         return f"status {done.returncode}: {done.stderr.strip()}"
     return [np.load(path) for path in sorted((folder / kernels).iterdir())]
@@ -122,6 +126,8 @@ def main():
     totals = collections.Counter()
     for name in arguments.operators:
         for form in get_forms(name):
+            if (arguments.match, name, form) in WRONG_IN_REFERENCE:
+                continue
             for seed in range(arguments.seeds):
                 with tempfile.TemporaryDirectory() as folder:
                     outcome = check(arguments, runtime, Case(name, form, seed), Path(folder))

@@ -167,6 +167,9 @@ def binary(c):
         spans = [([2.0**-12], 0), ([2.0 ** -c.randint(12, 15)], 0), ([2.0**-12], 0)]
         options["power_of_two"] = c.flip()
         other = shape
+    if c.name == "DIV" and spans[0]:
+        # With a smaller ratio, the reference shifts small quotients by more than 31 bits.
+        spans[2] = [spans[0][0][0] / spans[1][0][0] / c.near(300)], spans[2][1]
     if c.name in ("MAXIMUM", "MINIMUM"):
         spans = spans[:1] * 3
     zero = spans[1][1] if spans[1] else 0
@@ -269,7 +272,8 @@ def fully_connected(c):
 @builds("BATCH_MATMUL")
 def batch_matmul(c):
     rows, depth, columns = (c.randint(2, 40) for _ in range(3))
-    batch = [c.randint(2, 3) for _ in range(c.randint(0, 2))]
+    # With two batch axes, the reference's hybrid kernel reads other rows' scales.
+    batch = [c.randint(2, 3) for _ in range(c.randint(0, 1 if c.is_hybrid else 2))]
     flags = {"transpose_lhs": c.flip(), "transpose_rhs": c.flip(), "asymmetric_inputs": c.flip()}
     lhs = batch + [rows, depth][:: -1 if flags["transpose_lhs"] else 1]
     rhs = [c.choice([size, 1]) for size in batch[c.randint(0, len(batch)) :]]

@@ -30,7 +30,7 @@
 // ERROR-NEXT: error: empty.tflite: the file is empty; expected a .tflite, .onnx, .pb, .pbtxt or .mlir model
 // RUN: head -c 9000 %root/examples/digits.tflite > cut.tflite && %{refuse} cut.tflite
 // ERROR-NEXT: error: cut.tflite: expected a whole .tflite flatbuffer; the file is cut off or damaged
-// RUN: cp other.npy foreign.tflite && %{refuse} foreign.tflite
+// RUN: echo 'no model at all' > foreign.tflite && %{refuse} foreign.tflite
 // ERROR-NEXT: error: foreign.tflite: expected a .tflite model, with 'TFL3' at byte 4
 // RUN: %{refuse} other.npy
 // ERROR-NEXT: error: other.npy: expected a .tflite, .onnx, .pb, .pbtxt or .mlir model

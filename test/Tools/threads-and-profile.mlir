@@ -24,7 +24,7 @@
 // JSON: "total_us":
 
 // RUN: quant-compile %s --target=aarch64-linux-gnu --features=+dotprod --emit=asm | grep sdot
-// RUN: not quant-compile %s --target=i686-linux-gnu -o %t/x.o 2>&1 | grep 'is unsupported: it must be 64-bit'
+// RUN: not quant-compile %s --target=i686-linux-gnu -o %t/x.o 2>&1 | grep 'is unsupported: it must be little-endian'
 
 !q = !quant.uniform<i8:f32, 0.5:-3>
 !w = !quant.uniform<i8:f32, 0.01>

@@ -12,10 +12,12 @@ add_executable(quant-opt-unit-tests
   FloatKernelTest.cpp
   FoldingTest.cpp
   Harness.cpp
+  ImageKernelTest.cpp
   MemoryPlanTest.cpp
   PlansTest.cpp
-  Reference.cpp
-  ReductionTest.cpp)
+  RandomGraphTest.cpp
+  ReductionTest.cpp
+  Reference.cpp)
 target_link_libraries(quant-opt-unit-tests PRIVATE
   QuantOpt::Compiler GTest::gtest_main)
 set_target_properties(quant-opt-unit-tests PROPERTIES

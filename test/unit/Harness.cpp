@@ -305,6 +305,9 @@ void Sweep::expectBytes(const quantopt::Model &model,
                         const std::optional<std::string> &kernel) {
   const Backend &backend = GetParam();
   quantopt::CompileOptions options{.target = backend.target};
+  // Half have so little room that they take other plans.
+  if (casesRun % 4 < 2 || kernel == "winograd")
+    options.spareWorkspace = 1 << 24;
   // Every other case is divided between threads, however small it is.
   if (casesRun++ % 2 == 0)
     options.cyclesPerPart = 1;

@@ -76,6 +76,7 @@ std::vector<Bytes> run(const quantopt::Model &model,
 /// Seeded random data.
 class Random {
 public:
+  void reseed(uint64_t seed) { random.seed(seed); }
   int64_t uniform(int64_t low, int64_t high);
   /// Floats are often ties. With `withExtremes` some are NaN or infinite.
   std::vector<Bytes> makeInputs(const quantopt::Model &model,

@@ -37,7 +37,7 @@ Model ModelFlags::load(ArrayRef<std::string> inputFlags) const {
   LoadOptions options{
       entry, {from.begin(), from.end()}, {to.begin(), to.end()}};
   options.match = match;
-for (StringRef flag : inputFlags)
+  for (StringRef flag : inputFlags)
     options.given.push_back(flag.split('=').first.str());
   return orFail(Model::load(path, options));
 }
@@ -52,7 +52,8 @@ void InputFlags::apply(const Model &model, CompileOptions &options) const {
   for (StringRef flag : bindings) {
     auto [name, value] = splitName(flag, model);
     Array array = readValue(value);
-if (array.wasFloat64) fail("--bind=" + flag + ": expected float32, got float64");
+    if (array.wasFloat64)
+      fail("--bind=" + flag + ": expected float32, got float64");
     options.bindings.push_back(
         {name.str(), array.type, array.shape, array.bytes});
   }
@@ -90,6 +91,8 @@ CompileOptions CompileFlags::get() const {
       .kernels = kernels,
       .cpu = cpu,
       .features = join(features, ","),
+      .spareWorkspace = spareWorkspace,
+      .quantizedEdges = edges == Edges::Quantized,
       .instrument =
           [](mlir::PassManager &pm) {
             if (mlir::failed(mlir::applyPassManagerCLOptions(pm)))

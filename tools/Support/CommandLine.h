@@ -28,9 +28,16 @@ struct ModelFlags {
   llvm::cl::opt<std::string> entry{
       "entry", llvm::cl::desc("The function to take from an MLIR file"),
       llvm::cl::value_desc("func"), llvm::cl::cat(getCategory())};
-  llvm::cl::opt<Match> match{"match", llvm::cl::desc("The runtime whose bytes a .tflite model gives"), llvm::cl::init(Match::TFLite219),
-llvm::cl::values(clEnumValN(Match::TFLite219, "tflite-2.19", "TensorFlow Lite 2.19 (default)"), clEnumValN(Match::LiteRT, "litert", "LiteRT 2"), clEnumValN(Match::Micro, "micro", "TensorFlow Lite Micro")), llvm::cl::cat(getCategory())};
-llvm::cl::list<std::string> from{
+  llvm::cl::opt<Match> match{
+      "match", llvm::cl::desc("The runtime whose bytes a .tflite model gives"),
+      llvm::cl::init(Match::TFLite219),
+      llvm::cl::values(
+          clEnumValN(Match::TFLite219, "tflite-2.19",
+                     "TensorFlow Lite 2.19 (default)"),
+          clEnumValN(Match::LiteRT, "litert", "LiteRT 2"),
+          clEnumValN(Match::Micro, "micro", "TensorFlow Lite Micro")),
+      llvm::cl::cat(getCategory())};
+  llvm::cl::list<std::string> from{
       "from", llvm::cl::desc("Cut the model: make this tensor an input"),
       llvm::cl::value_desc("name"), llvm::cl::cat(getCategory())};
   llvm::cl::list<std::string> to{
@@ -63,6 +70,8 @@ struct ExplainFlag {
       llvm::cl::cat(getCategory())};
 };
 
+enum class Edges : uint8_t { Model, Quantized };
+
 /// Registers MLIR's IR-printing and timing flags too.
 struct CompileFlags {
   CompileFlags();
@@ -73,6 +82,21 @@ struct CompileFlags {
       llvm::cl::init(Fold::Default), mlir::qgraph::getFoldFlagValues(),
       llvm::cl::cat(getCategory())};
   ExplainFlag explain;
+  llvm::cl::opt<Edges> edges{
+      "io", llvm::cl::desc("The types of inputs and outputs"),
+      llvm::cl::init(Edges::Model),
+      llvm::cl::values(
+          clEnumValN(Edges::Model, "model", "As in the model (default)"),
+          clEnumValN(Edges::Quantized, "quantized",
+                     "Without the casts at its edges")),
+      llvm::cl::cat(getCategory())};
+  llvm::cl::opt<unsigned> spareWorkspace{
+      "spare-workspace",
+      llvm::cl::desc("Room for kernels beyond 1.25 times the peak of live "
+                     "tensors (default: 4096)"),
+      llvm::cl::value_desc("bytes"),
+      llvm::cl::init(CompileOptions().spareWorkspace),
+      llvm::cl::cat(getCategory())};
   llvm::cl::opt<Kernels> kernels{
       "kernels", llvm::cl::desc("The code to generate"),
       llvm::cl::init(Kernels::Vector),

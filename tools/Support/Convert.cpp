@@ -9,16 +9,22 @@
 using namespace llvm;
 using namespace quantopt;
 
-/// The scale and the zero point of element `index`.
-static std::pair<float, int32_t> getQuantization(const Array &array, const TensorInfo &info, size_t index) {
-  if (info.scales.empty()) return {1, 0};
+std::pair<float, int32_t> quantopt::getQuantization(const Array &array,
+                                                    const TensorInfo &info,
+                                                    size_t index) {
+  if (info.scales.empty())
+    return {1, 0};
   size_t channel = 0;
   if (std::cmp_less(info.quantizedAxis, array.shape.size()))
-    channel = index / countElements(std::span(array.shape).subspan(info.quantizedAxis + 1)) % info.scales.size();
+    channel =
+        index /
+        countElements(std::span(array.shape).subspan(info.quantizedAxis + 1)) %
+        info.scales.size();
   return {info.scales[channel], info.zeroPoints[channel]};
 }
 
-std::vector<double> quantopt::getRealValues(const Array &array, const TensorInfo &info) {
+std::vector<double> quantopt::getRealValues(const Array &array,
+                                            const TensorInfo &info) {
   std::vector<double> reals;
   array.forEach([&](auto value) {
     auto [scale, zeroPoint] = getQuantization(array, info, reals.size());
@@ -28,16 +34,20 @@ std::vector<double> quantopt::getRealValues(const Array &array, const TensorInfo
 }
 
 Array quantopt::dequantize(const Array &array, const TensorInfo &info) {
-  if (info.scales.empty()) return array;
+  if (info.scales.empty())
+    return array;
   Array result{ElementType::F32, array.shape};
-  for (double real : getRealValues(array, info)) result.append(static_cast<float>(real));
+  for (double real : getRealValues(array, info))
+    result.append(static_cast<float>(real));
   return result;
 }
 
 // Integers for a quantized input might be real or stored, so they are refused.
 bool quantopt::isConvertible(const Array &array, const TensorInfo &info) {
-  if (info.isOpaque) return false;
-  return info.type == ElementType::F32 || (array.type == ElementType::F32) != info.scales.empty();
+  if (info.isOpaque)
+    return false;
+  return info.type == ElementType::F32 ||
+         (array.type == ElementType::F32) != info.scales.empty();
 }
 
 Expected<Array> quantopt::convert(const Array &array, const TensorInfo &info) {
@@ -53,12 +63,17 @@ Expected<Array> quantopt::convert(const Array &array, const TensorInfo &info) {
       if (!info.scales.empty()) {
         auto [scale, zeroPoint] = getQuantization(array, info, index++);
         float steps = std::round(static_cast<float>(given) / scale);
-        value = std::clamp<long double>((std::isnan(steps) ? 0 : steps) + static_cast<float>(zeroPoint), least, most);
+        value = std::clamp<long double>((std::isnan(steps) ? 0 : steps) +
+                                            static_cast<float>(zeroPoint),
+                                        least, most);
       }
-      fits = fits && (std::is_floating_point_v<To> || (value >= least && value <= most));
+      fits = fits && (std::is_floating_point_v<To> ||
+                      (value >= least && value <= most));
       result.append(static_cast<To>(fits ? value : 0));
     });
   });
-  if (!fits) return createStringError("a value does not fit " + formatType({}, info.type));
+  if (!fits)
+    return createStringError("a value does not fit " +
+                             formatType({}, info.type));
   return result;
 }

@@ -14,8 +14,13 @@ bool isConvertible(const Array &array, const TensorInfo &info);
 /// value. An integer that does not fit is an error.
 llvm::Expected<Array> convert(const Array &array, const TensorInfo &info);
 
+/// The scale and the zero point of element `index`: 1 and 0 if there are none.
+std::pair<float, int32_t> getQuantization(const Array &array,
+                                          const TensorInfo &info, size_t index);
+
 /// The real value of each element, for which `info` may give scales.
-std::vector<double> getRealValues(const Array &array, const TensorInfo &info = {});
+std::vector<double> getRealValues(const Array &array,
+                                  const TensorInfo &info = {});
 
 /// `array` as floats if `info` is quantized, else as it is.
 Array dequantize(const Array &array, const TensorInfo &info);

@@ -3,6 +3,7 @@
 #include "Support/Output.h"
 
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/JSON.h"
 #include "llvm/Support/WithColor.h"
 
 using namespace llvm;
@@ -57,4 +58,13 @@ void quantopt::writeFiles(ArrayRef<OutputFile> files) {
     check(stage(file, staged), file.path);
   for (auto &[temporary, path] : staged)
     check(temporary.keep(path), path);
+}
+
+std::string quantopt::toValidUTF8(StringRef text) {
+  return json::isUTF8(text) ? text.str() : json::fixUTF8(text);
+}
+
+void quantopt::createFolder(const std::string &path) {
+  if (std::error_code error = sys::fs::create_directories(path))
+    fail(path + ": cannot create the folder: " + error.message());
 }

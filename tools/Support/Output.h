@@ -28,6 +28,12 @@ T orFail(llvm::Expected<T> result, const llvm::Twine &context) {
   return std::move(*result);
 }
 
+/// JSON and HTML must be UTF-8, and a model's names need not be.
+std::string toValidUTF8(llvm::StringRef text);
+
+/// Creates it and those above it, or exits with an error.
+void createFolder(const std::string &path);
+
 struct OutputFile {
   /// "-" is standard output.
   std::string path;

@@ -8,6 +8,7 @@
 
 #include <fmt/format.h>
 
+#include "Output.h"
 #include <chrono>
 
 using namespace llvm;
@@ -63,15 +64,14 @@ struct Row {
 static std::string formatJson(ArrayRef<Row> rows, double total) {
   json::Array layers;
   for (const Row &row : rows) {
-    const std::string &name = row.layer.name;
-    layers.push_back(
-        json::Object{{"name", json::isUTF8(name) ? name : json::fixUTF8(name)},
-                     {"kernel", row.layer.kernel},
-                     {"shapes", row.layer.shapes},
-                     {"multiply_adds", row.layer.multiplyAdds},
-                     {"time_us", row.time},
-                     {"share", row.share},
-                     {"gmacs", row.getGigaMacs()}});
+
+    layers.push_back(json::Object{{"name", toValidUTF8(row.layer.name)},
+                                  {"kernel", row.layer.kernel},
+                                  {"shapes", row.layer.shapes},
+                                  {"multiply_adds", row.layer.multiplyAdds},
+                                  {"time_us", row.time},
+                                  {"share", row.share},
+                                  {"gmacs", row.getGigaMacs()}});
   }
   return formatv("{0:2}\n",
                  json::Value(json::Object{{"layers", std::move(layers)},
@@ -103,20 +103,27 @@ static std::string formatTable(ArrayRef<Row> rows, double total) {
   return text + fmt::format("total {:10.1f}\n", total);
 }
 
-std::string quantopt::profileLayers(Runner &runner, ArrayRef<LayerInfo> layers,
-                                    ProfileFormat format) {
+std::vector<double> quantopt::timeLayers(Runner &runner, size_t count) {
   constexpr size_t mostSamples = 1000;
-  std::vector<std::vector<double>> samples(layers.size());
+  std::vector<std::vector<double>> samples(count);
   double spent = 0;
   for (size_t run = 0;
        run < fewestSamples || (run < mostSamples && spent < 2 * budget); ++run)
     for (auto [layer, times] : enumerate(samples))
       spent += times.emplace_back(timeCall([&] { runner.runLayer(layer); }));
 
+  std::vector<double> medians(count);
+  transform(samples, medians.begin(), median);
+  return medians;
+}
+
+std::string quantopt::formatProfile(ArrayRef<LayerInfo> layers,
+                                    ArrayRef<double> times,
+                                    ProfileFormat format) {
   std::vector<Row> rows;
-  double total = 0;
-  for (auto [layer, times] : zip_equal(layers, samples))
-    total += rows.emplace_back(Row{layer, median(times)}).time;
+  double total = sum_of(times);
+  for (auto [layer, time] : zip_equal(layers, times))
+    rows.push_back({layer, time});
   for (Row &row : rows)
     row.share = total == 0 ? 0 : row.time / total;
   return format == ProfileFormat::Json ? formatJson(rows, total)

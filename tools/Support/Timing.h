@@ -14,8 +14,10 @@ std::string measureLatency(Runner &runner);
 
 /// Each layer's median time within whole runs, so with the caches as the layers
 /// before it leave them.
-std::string profileLayers(Runner &runner, llvm::ArrayRef<LayerInfo> layers,
-                          ProfileFormat format);
+std::vector<double> timeLayers(Runner &runner, size_t count);
+
+std::string formatProfile(llvm::ArrayRef<LayerInfo> layers,
+                          llvm::ArrayRef<double> times, ProfileFormat format);
 
 } // namespace quantopt
 

@@ -37,8 +37,12 @@ Array quantopt::readValue(StringRef value) {
   if (!isFile(value) && value.contains('=') &&
       !value.ends_with_insensitive(".npy"))
     return orFail(parseInline(value), value.take_front(40));
-  auto file = MemoryBuffer::getFileOrSTDIN(value);
+  return readNpyFile(value);
+}
+
+Array quantopt::readNpyFile(StringRef path) {
+  auto file = MemoryBuffer::getFileOrSTDIN(path);
   if (!file)
-    fail(value + ": cannot read the input: " + file.getError().message());
-  return orFail(parseNpy((*file)->getBuffer()), value);
+    fail(path + ": cannot read the input: " + file.getError().message());
+  return orFail(parseNpy((*file)->getBuffer()), path);
 }

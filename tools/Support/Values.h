@@ -15,6 +15,7 @@ std::pair<llvm::StringRef, llvm::StringRef> splitName(llvm::StringRef flag,
 
 /// Reads a `.npy` file or an inline value, or exits with an error.
 Array readValue(llvm::StringRef value);
+Array readNpyFile(llvm::StringRef path);
 
 } // namespace quantopt
 

@@ -85,8 +85,8 @@ struct TensorInfo {
   /// Empty unless it is quantized; more than one if it is so along an axis.
   std::vector<float> scales;
   std::vector<int32_t> zeroPoints;
-/// That axis, if there is more than one scale.
-int64_t quantizedAxis = 0;
+  /// That axis, if there is more than one scale.
+  int64_t quantizedAxis = 0;
 
   /// The shape must not be open, as it never is in a compiled model.
   size_t getByteSize() const;
@@ -119,7 +119,7 @@ struct LoadOptions {
   /// ONNX's external data is read only from beneath this folder. If it is
   /// empty, `load` takes the model's folder, and `parse` reads no file.
   std::string dataFolder;
-Match match = Match::TFLite219;
+  Match match = Match::TFLite219;
 };
 
 struct InputShape {
@@ -165,6 +165,13 @@ struct CompileOptions {
   std::string features;
   /// The least work, in estimated cycles, that a layer hands to one thread.
   int64_t cyclesPerPart = 8000;
+  /// Kernels keep the workspace within 5/4 of the peak of live tensors plus
+  /// this many bytes, where they can. More lets small models use faster ones.
+  int64_t spareWorkspace = 4096;
+  /// Strips the casts at the model's edges, so that those are quantized.
+  bool quantizedEdges = false;
+  /// Adds the intermediate tensors to the outputs, in running order.
+  bool keepTensors = false;
   /// Allows `Executable::runLayer`.
   bool exportLayers = false;
   /// Sees each pass manager before it runs, to add printing or timing.
@@ -173,6 +180,8 @@ struct CompileOptions {
   std::function<void(const std::string &)> explainFold;
   /// Gets one line if convolutions or matmuls stay in float.
   std::function<void(const std::string &)> note;
+  /// Gets the name of the present phase, and the share of it that is done.
+  std::function<void(std::string_view, double)> progress;
 };
 
 /// A point on the way to machine code.
@@ -197,6 +206,16 @@ struct LayerInfo {
   /// "1x8x8x3, 4x3x3x3 -> 1x8x8x4"
   std::string shapes;
   int64_t multiplyAdds = 0;
+  /// "f32", or "i8, scale 0.5, zero point -3".
+  std::string resultType;
+};
+
+/// A part of the workspace, and the layers from the first to the last that use
+/// it.
+struct BufferInfo {
+  int64_t offset, bytes, firstLayer, lastLayer;
+  /// Else it holds a tensor, or several that overwrite each other.
+  bool isScratch;
 };
 
 /// The caller's threads, as `NAME_run_parallel` takes them.
@@ -236,10 +255,18 @@ struct CompiledModel {
   /// Loads `object`. Fails if this CPU lacks an instruction that it may use.
   Result<Executable> load() const;
 
-  std::string name, target, cpu, features;
+  /// The JSON that `NAME_describe` returns.
+  std::string describe() const;
+
+  std::string name, target, cpu;
+  /// The optional instruction sets of x86 and AArch64 that the code may use.
+  std::vector<std::string> requiredFeatures;
   std::vector<TensorInfo> inputs, outputs;
   std::vector<LayerInfo> layers;
+  std::vector<BufferInfo> buffers;
   size_t workspaceSize = 0;
+  /// The constants are packed weights and tables.
+  size_t codeBytes = 0, constantBytes = 0;
   /// Position-independent code with no dependencies but libc.
   std::string object;
   /// The C header that declares `object`'s functions.

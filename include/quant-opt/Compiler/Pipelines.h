@@ -21,7 +21,8 @@ void buildLowerGraphPipeline(OpPassManager &pm,
 
 /// From those to the LLVM dialect, with the C interface.
 void buildFinishPipeline(OpPassManager &pm,
-                         const quantopt::CompileOptions &options);
+                         const quantopt::CompileOptions &options,
+                         unsigned pointerBits = 64);
 
 /// The names of `quantopt::Fold`, for a flag.
 llvm::cl::ValuesClass getFoldFlagValues();

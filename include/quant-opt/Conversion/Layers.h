@@ -32,8 +32,12 @@ constexpr StringLiteral workspaceSizeAttrName = "qgraph.workspace_size";
 constexpr StringLiteral statusOffsetAttrName = "qgraph.status_offset";
 /// The most parts that each step takes.
 constexpr StringLiteral maxPartsAttrName = "qgraph.max_parts";
-/// For each step a dictionary: `node`, `kernel`, `shapes` and `multiply_adds`.
+/// For each step a dictionary: `node`, `kernel`, `shapes`, `multiply_adds` and
+/// the element type of the `result`.
 constexpr StringLiteral stepsAttrName = "qgraph.steps";
+/// For each buffer in the workspace: its offset, its size, its first and last
+/// step, and 1 if it is scratch.
+constexpr StringLiteral buffersAttrName = "qgraph.buffers";
 
 template <typename T>
 void appendBytes(Bytes &bytes, ArrayRef<T> values) {
@@ -49,7 +53,8 @@ Bytes toBytes(ArrayRef<T> values) {
 }
 
 /// The arguments of a layer's function, each a `memref<Nxi8>`. The output and
-/// the scratch overlap nothing, and may hold anything on entry.
+/// the scratch overlap nothing, and may hold anything on entry. But the input
+/// of a pointwise op or a lookup may be the very same buffer as its output.
 struct LayerBuffers {
   /// Unless `holds`, makes the run end with `code`, if nothing failed earlier.
   /// Later layers still run, so none may trust values to stay in bounds.
@@ -93,10 +98,14 @@ int64_t countMultiplyAdds(Operation *op);
 /// Checks that `graph` has only core ops, with static shapes.
 LogicalResult verifyCompilable(func::FuncOp graph);
 
-/// Lowers every graph in `module`. `getLayer` is asked about ops with static
-/// shapes and a result that is not empty.
-LogicalResult lowerGraphs(ModuleOp module,
-                          function_ref<Layer(Operation *)> getLayer);
+/// Takes an op with static shapes and a result that is not empty, and the
+/// scratch that its parts should share if they can.
+using GetLayerFn = function_ref<Layer(Operation *op, int64_t room)>;
+
+/// Lowers every graph in `module`. The room for scratch ends `spareBytes` above
+/// 5/4 of the peak of live tensors.
+LogicalResult lowerGraphs(ModuleOp module, GetLayerFn getLayer,
+                          int64_t spareBytes = 0);
 
 } // namespace mlir::qgraph
 

@@ -34,7 +34,9 @@ def AddCInterfacePass : Pass<"add-c-interface", "::mlir::ModuleOp"> {
     Option<"prefix", "name", "std::string", [{"model"}],
            "The prefix of the C functions">,
     Option<"exportSteps", "export-steps", "bool", "false",
-           "Also export `NAME_run_steps`, through which layers are timed">
+           "Also export `NAME_run_steps`, through which layers are timed">,
+    Option<"pointerBits", "pointer-bits", "unsigned", "64",
+           "The width of a pointer and of `size_t`">
   ];
   let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
 }

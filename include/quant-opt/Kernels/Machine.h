@@ -14,10 +14,6 @@ llvm::Expected<std::unique_ptr<llvm::TargetMachine>>
 createTargetMachine(llvm::StringRef triple, llvm::StringRef cpu,
                     llvm::StringRef features);
 
-/// The instruction sets that code for `machine` may use and this CPU lacks.
-std::vector<std::string>
-findMissingHostFeatures(const llvm::TargetMachine &machine);
-
 } // namespace mlir::qgraph
 
 #endif // QUANT_OPT_KERNELS_MACHINE_H

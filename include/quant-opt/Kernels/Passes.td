@@ -30,7 +30,9 @@ def LowerToVectorPass : Pass<"lower-to-vector", "::mlir::ModuleOp"> {
     Option<"features", "features", "std::string", [{""}],
            "Features to add or remove, such as +avxvnni">,
     Option<"cyclesPerPart", "cycles-per-part", "int64_t", "8000",
-           "The least work that a layer hands to one thread">
+           "The least work that a layer hands to one thread">,
+    Option<"spareWorkspace", "spare-workspace", "int64_t", "4096",
+           "Bytes for scratch beyond 5/4 of the peak of live tensors">
   ];
   let dependentDialects = [
     "::mlir::LLVM::LLVMDialect", "::mlir::arith::ArithDialect",

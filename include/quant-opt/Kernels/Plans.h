@@ -10,6 +10,7 @@
 
 #include "quant-opt/Dialect/Geometry.h"
 #include "quant-opt/Kernels/Target.h"
+#include <limits>
 #include <optional>
 
 namespace mlir::qgraph {
@@ -40,6 +41,8 @@ struct Tile {
   int64_t vectors = 1;
 };
 
+constexpr int64_t anyScratch = std::numeric_limits<int64_t>::max();
+
 /// A convolution copies a band of input rows to scratch, padded and converted
 /// for the dot product, then computes the band's output tile by tile.
 struct ConvPlan {
@@ -62,6 +65,8 @@ struct ConvPlan {
   int32_t weightOffset = 0;
   /// Each pixel tile meets all the weights before the next does.
   bool pixelsOuter = true;
+  /// Only a band of one row may need more scratch than this.
+  int64_t maxScratch = anyScratch;
 
   int64_t getInputBytes() const { return 4 / getDotDepth(dot); }
   int64_t getRunsPerRow() const { return shape.window.x.taps / runTaps; }
@@ -80,8 +85,10 @@ struct ConvPlan {
 /// `weightOffset` is what, if anything, brings weights that do not fit into i8.
 ConvPlan planConvolution(const ConvShape &shape, bool weightsFitBytes,
                          const Target &target,
-                         std::optional<int32_t> weightOffset = std::nullopt);
-ConvPlan planFloatConvolution(const ConvShape &shape, const Target &target);
+                         std::optional<int32_t> weightOffset = std::nullopt,
+                         int64_t maxScratch = anyScratch);
+ConvPlan planFloatConvolution(const ConvShape &shape, const Target &target,
+                              int64_t maxScratch);
 
 /// Winograd's F(2x2, 3x3) takes 16 products for a patch of 2x2 results, in
 /// place of 36. The scratch holds the band, its patches transformed, and then
@@ -105,7 +112,8 @@ struct WinogradPlan {
   int64_t getWeightBytes() const;
 };
 
-/// Nothing unless the layer is 3x3 and would be faster than by `direct`.
+/// Nothing unless the layer is 3x3, would be faster than by `direct`, and fits
+/// its `maxScratch`.
 std::optional<WinogradPlan> planWinograd(const ConvPlan &direct,
                                          const Target &target);
 

@@ -97,6 +97,16 @@ def ExpandImageOpsPass : Pass<"expand-image-ops", "::mlir::func::FuncOp"> {
   }];
 }
 
+def StripEdgeCastsPass : Pass<"strip-edge-casts", "::mlir::ModuleOp"> {
+  let summary = "Make a model take and give quantized values";
+  let description = [{
+    An input that is only ever quantized, to one type, takes that type. An
+    output that is dequantized last gives the stored values. Other edges, and
+    functions that others call, stay as they are.
+  }];
+  let dependentDialects = ["::mlir::qgraph::QGraphDialect"];
+}
+
 def ResolveTensorArraysPass : Pass<"resolve-tensor-arrays", "::mlir::ModuleOp"> {
   let summary = "Replace tensor arrays by the values in their slots";
   let description = [{

@@ -30,7 +30,7 @@ static Layer chooseLayer(Operation *op) {
       .Case<MeanOp>(loops::getMeanLayer)
       .Case<SoftmaxOp>(loops::getSoftmaxLayer)
       .Case<ResizeOp>(loops::getResizeLayer)
-.Case<PadOp>(loops::getPadLayer)
+      .Case<PadOp>(loops::getPadLayer)
       .Case<StridedSliceOp>(loops::getStridedSliceLayer)
       .Case<TransposeOp>(loops::getTransposeLayer)
       .Case([](PackOp pack) {
@@ -61,7 +61,8 @@ Layer qgraph::getLoopsLayer(Operation *op) {
 namespace {
 struct LowerToLoops : qgraph::impl::LowerToLoopsPassBase<LowerToLoops> {
   void runOnOperation() override {
-    if (failed(lowerGraphs(getOperation(), getLoopsLayer)))
+    auto getLayer = [](Operation *op, int64_t) { return getLoopsLayer(op); };
+    if (failed(lowerGraphs(getOperation(), getLayer)))
       signalPassFailure();
   }
 };

@@ -10,11 +10,13 @@ using namespace mlir::qgraph::tflite;
 
 /// Old int16 models only shift one operand, if all scales are powers of two.
 static std::optional<std::array<int, 2>> findShifts(Node &node) {
-  if (!isQuantizedTo16Bits(node[0])) return std::nullopt;
+  if (!isQuantizedTo16Bits(node[0]) || node.runtime == TFLiteRuntime::Micro)
+    return std::nullopt;
   std::optional<int> lhs = findPowerOfTwo(node.getInputType(0).scale);
   std::optional<int> rhs = findPowerOfTwo(node.getInputType(1).scale);
   std::optional<int> result = findPowerOfTwo(node.getResultType().scale);
-  if (!lhs || !rhs || result != std::max(lhs, rhs)) return std::nullopt;
+  if (!lhs || !rhs || result != std::max(lhs, rhs))
+    return std::nullopt;
   return std::array{std::min(*result - *lhs, 31), std::min(*result - *rhs, 31)};
 }
 
@@ -22,22 +24,28 @@ template <typename OpT, typename OptionsT, typename Combine>
 static Values importSum(Node &node) {
   Activation activation = node.getOption(&OptionsT::activation);
   if (node.resultElement.isInteger())
-    return {node.fromStored(node.activate(Combine()(node[0], node[1]), activation))};
+    return {node.fromStored(
+        node.activate(Combine()(node[0], node[1]), activation))};
   ArrayAttr clamp = node.getClamp(activation);
-  if (auto shifts = findShifts(node); shifts && node.getOption(&OptionsT::power_of_two)) {
+  if (auto shifts = findShifts(node);
+      shifts && node.getOption(&OptionsT::power_of_two)) {
     Formula lhs = shiftRightRounding(node.getSteps(node[0]), shifts->front());
     Formula rhs = shiftRightRounding(node.getSteps(node[1]), shifts->back());
     return {node.fromSteps(Combine()(lhs, rhs), clamp)};
   }
-  return {node.build<OpT>(node[0], node[1], clamp, node.getRescale(RatioPrecision::F64))};
+  return {node.build<OpT>(node[0], node[1], clamp,
+                          node.getRescale(RatioPrecision::F64))};
 }
 
 static Values importMul(Node &node) {
   Activation activation = node.getOption(&MulOptions::activation);
   if (node.resultElement.isInteger())
-    return {node.fromStored(node.activate(Formula(node[0]) * node[1], activation))};
+    return {
+        node.fromStored(node.activate(Formula(node[0]) * node[1], activation))};
   bool isMicro = node.runtime == TFLiteRuntime::Micro;
-  return {node.build<MulOp>(node[0], node[1], node.getClamp(activation), node.getRescale(isMicro ? RatioPrecision::F64 : RatioPrecision::F32))};
+  return {node.build<MulOp>(
+      node[0], node[1], node.getClamp(activation),
+      node.getRescale(isMicro ? RatioPrecision::F64 : RatioPrecision::F32))};
 }
 
 static Formula requireDivisor(Node &node, const Formula &divisor) {
@@ -48,9 +56,11 @@ static Formula requireDivisor(Node &node, const Formula &divisor) {
 static Values importDiv(Node &node) {
   Activation activation = node.getOption(&DivOptions::activation);
   if (node.isFloat())
-    return {node.evaluate(node.activate(Formula(node[0]) / node[1], activation))};
+    return {
+        node.evaluate(node.activate(Formula(node[0]) / node[1], activation))};
   if (node.resultElement.isInteger())
-    return {node.fromStored(node.activate(divideIntegers(node[0], requireDivisor(node, node[1])), activation))};
+    return {node.fromStored(node.activate(
+        divideIntegers(node[0], requireDivisor(node, node[1])), activation))};
 
   // Both sides move up to the top bit, and the divisor is inverted there.
   Formula given = requireDivisor(node, node.getSteps(node[1]));
@@ -59,16 +69,22 @@ static Values importDiv(Node &node) {
   Formula divisorRoom = countLeadingZeros(divisor) - 1;
   Formula room = countLeadingZeros(max(dividend, -1 - dividend)) - 1;
   Formula inverse = shiftLeftSaturating(invertHalf(divisor << divisorRoom), 1);
-  Multiplier last = splitRatio(node.getInputType(0).scale / (node.getInputType(1).scale * node.getResultType().scale));
+  Multiplier last =
+      splitRatio(node.getInputType(0).scale /
+                 (node.getInputType(1).scale * node.getResultType().scale));
   Formula shift = clamp(30 - divisorRoom + room - last.exponent, 0.0, 62);
-  Formula quotient = multiplyHigh(multiplyHigh(dividend << room, inverse), last.mantissa);
-  return {node.fromSteps(shiftRightRounding(quotient, shift), node.getClamp(activation))};
+  Formula quotient =
+      multiplyHigh(multiplyHigh(dividend << room, inverse), last.mantissa);
+  return {node.fromSteps(shiftRightRounding(quotient, shift),
+                         node.getClamp(activation))};
 }
 
 static Values importFloorDiv(Node &node) {
-  if (node.isFloat()) return {node.evaluate(f32(floor(f64(node[0]) / f64(node[1]))))};
+  if (node.isFloat())
+    return {node.evaluate(f32(floor(f64(node[0]) / f64(node[1]))))};
   Formula divisor = requireDivisor(node, node[1]);
-  return {node.fromStored(divideIntegers(i64(node[0]) - wrap(node[0], divisor), divisor))};
+  return {node.fromStored(
+      divideIntegers(i64(node[0]) - wrap(node[0], divisor), divisor))};
 }
 
 static Values importFloorMod(Node &node) {
@@ -81,11 +97,18 @@ static Values importSquaredDifference(Node &node) {
     return {node.fromStored(difference * difference)};
   }
   constexpr int fractionBits = 7;
-  double common = 2.0 * std::max(node.getInputType(0).scale, node.getInputType(1).scale);
-  auto toCommon = [&](size_t input) { return scale(node.getSteps(node[input]) << fractionBits, node.getInputType(input).scale / common); };
+  double common =
+      2.0 * std::max(node.getInputType(0).scale, node.getInputType(1).scale);
+  auto toCommon = [&](size_t input) {
+    return scale(node.getSteps(node[input]) << fractionBits,
+                 node.getInputType(input).scale / common);
+  };
   Formula lhs = toCommon(0);
   Formula difference = lhs - toCommon(1);
-  return {node.fromSteps(scale(difference * difference, common * common / std::ldexp(node.getResultType().scale, 2 * fractionBits)))};
+  return {node.fromSteps(
+      scale(difference * difference,
+            common * common /
+                std::ldexp(node.getResultType().scale, 2 * fractionBits)))};
 }
 
 static Values importPrelu(Node &node) {
@@ -96,7 +119,10 @@ static Values importPrelu(Node &node) {
   float from = node.getInputType(0).scale;
   float to = node.getResultType().scale;
   Formula x = node.getSteps(node[0]);
-  return {node.fromSteps(select(x < 0.0, scale(x * node.getSteps(node[1]), from * node.getInputType(1).scale / to), scale(x, from / to)))};
+  return {node.fromSteps(select(
+      x < 0.0,
+      scale(x * node.getSteps(node[1]), from * node.getInputType(1).scale / to),
+      scale(x, from / to)))};
 }
 
 // These compare and pass on stored values, whatever their scales.
@@ -117,41 +143,47 @@ static Values importSelect(Node &node) {
   return {node.fromStored(select(condition, ifTrue, ifFalse))};
 }
 
-static Values importAnd(Node &node) { return {node.evaluate(Formula(node[0]) & node[1])}; }
+static Values importAnd(Node &node) {
+  return {node.evaluate(Formula(node[0]) & node[1])};
+}
 
-static Values importOr(Node &node) { return {node.evaluate(select(node[0], node[0], node[1]))}; }
+static Values importOr(Node &node) {
+  return {node.evaluate(select(node[0], node[0], node[1]))};
+}
 
 template <Comparison Relation>
 static Values compare(Node &node) {
-  RescaleAttr rescale = isQuantized(node[0]) ? node.getRescale(RatioPrecision::F64) : nullptr;
+  RescaleAttr rescale =
+      isQuantized(node[0]) ? node.getRescale(RatioPrecision::F64) : nullptr;
   return {node.build<CompareOp>(Relation, node[0], node[1], rescale)};
 }
 
 constexpr unsigned comparable = Plain | Quantized8;
 
 ArrayRef<OperatorInfo> qgraph::tflite::getArithmeticOperators() {
-using enum BuiltinOperator;
-static const OperatorInfo operators[] = {
-{ADD, "xx>x", Number, importSum<AddOp, AddOptions, std::plus<Formula>>},
-{DIV, "xx>x", Float | Quantized8 | Integer, importDiv},
-{EQUAL, "xx>b", comparable, compare<Comparison::Eq>},
-{FLOOR_DIV, "xx>x", Float | Integer, importFloorDiv},
-{FLOOR_MOD, "xx>x", Integer, importFloorMod},
-{GREATER, "xx>b", comparable, compare<Comparison::Gt>},
-{GREATER_EQUAL, "xx>b", comparable, compare<Comparison::Ge>},
-{LESS, "xx>b", comparable, compare<Comparison::Lt>},
-{LESS_EQUAL, "xx>b", comparable, compare<Comparison::Le>},
-{LOGICAL_AND, "xx>x", Bool, importAnd},
-{LOGICAL_OR, "xx>x", Bool, importOr},
-{MAXIMUM, "xx>x", Number | Narrow, importExtreme<true>},
-{MINIMUM, "xx>x", Number | Narrow, importExtreme<false>},
-{MUL, "xx>x", Number, importMul},
-{NOT_EQUAL, "xx>b", comparable, compare<Comparison::Ne>},
-{PRELU, "xx>x", Float | Quantized8, importPrelu},
-{SELECT, "bpp>p", Movable, importSelect<true>},
-{SELECT_V2, "bpp>p", Movable, importSelect<false>},
-{SQUARED_DIFFERENCE, "xx>x", Float | Quantized8 | Integer, importSquaredDifference},
-{SUB, "xx>x", Number, importSum<SubOp, SubOptions, std::minus<Formula>>},
-};
-return operators;
+  using enum BuiltinOperator;
+  static const OperatorInfo operators[] = {
+      {ADD, "xx>x", Number, importSum<AddOp, AddOptions, std::plus<Formula>>},
+      {DIV, "xx>x", Float | Quantized8 | Integer, importDiv},
+      {EQUAL, "xx>b", comparable, compare<Comparison::Eq>},
+      {FLOOR_DIV, "xx>x", Float | Integer, importFloorDiv},
+      {FLOOR_MOD, "xx>x", Integer, importFloorMod},
+      {GREATER, "xx>b", comparable, compare<Comparison::Gt>},
+      {GREATER_EQUAL, "xx>b", comparable, compare<Comparison::Ge>},
+      {LESS, "xx>b", comparable, compare<Comparison::Lt>},
+      {LESS_EQUAL, "xx>b", comparable, compare<Comparison::Le>},
+      {LOGICAL_AND, "xx>x", Bool, importAnd},
+      {LOGICAL_OR, "xx>x", Bool, importOr},
+      {MAXIMUM, "xx>x", Number | Narrow, importExtreme<true>},
+      {MINIMUM, "xx>x", Number | Narrow, importExtreme<false>},
+      {MUL, "xx>x", Number, importMul},
+      {NOT_EQUAL, "xx>b", comparable, compare<Comparison::Ne>},
+      {PRELU, "xx>x", Float | Quantized8, importPrelu},
+      {SELECT, "bpp>p", Movable, importSelect<true>},
+      {SELECT_V2, "bpp>p", Movable, importSelect<false>},
+      {SQUARED_DIFFERENCE, "xx>x", Float | Quantized8 | Integer,
+       importSquaredDifference},
+      {SUB, "xx>x", Number, importSum<SubOp, SubOptions, std::minus<Formula>>},
+  };
+  return operators;
 }

@@ -3,11 +3,11 @@
 #include "Operators.h"
 #include "Selection.h"
 
+#include "../UnsupportedOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+
 #include "quant-opt/Import/TFLite.h"
 #include "llvm/ADT/MapVector.h"
-#include "../UnsupportedOps.h"
-#include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
 using namespace mlir::qgraph;
@@ -17,7 +17,9 @@ namespace {
 /// Builds `@main` from a subgraph, whose operators are stored in running order.
 class Importer {
 public:
-  Importer(const tflite::Subgraph &graph, const tflite::Selection &selection, TFLiteRuntime runtime, ModuleOp module) : graph(graph), selection(selection), runtime(runtime),
+  Importer(const tflite::Subgraph &graph, const tflite::Selection &selection,
+           TFLiteRuntime runtime, ModuleOp module)
+      : graph(graph), selection(selection), runtime(runtime),
         b(module.getLoc(), module.getBodyRegion()) {}
 
   LogicalResult run();
@@ -30,11 +32,12 @@ private:
   FailureOr<Value> getValue(int32_t index);
   LogicalResult define(int32_t index, Value value);
   NamedAttrList getNames(int32_t index, bool isInput);
+  void eraseFoldedOps(func::FuncOp main);
 
   const tflite::Subgraph &graph;
   const tflite::Selection &selection;
   TFLiteRuntime runtime;
-ImplicitLocOpBuilder b;
+  ImplicitLocOpBuilder b;
   DenseMap<int32_t, Value> values;
 };
 } // namespace
@@ -49,24 +52,26 @@ Location Importer::locate(const tflite::Operator &op, size_t position) {
 
 /// `text` as one word of a POSIX shell.
 static std::string quoteForShell(StringRef text) {
-return "'" + llvm::join(llvm::split(text, '\''), R"('\'')") + "'";
+  return "'" + llvm::join(llvm::split(text, '\''), R"('\'')") + "'";
 }
 
 LogicalResult Importer::reportUnsupportedOperators() {
   UnsupportedOps unsupported("operator");
-DenseSet<size_t> positions;
-for (auto [i, op] : selection.operators) {
- if (std::string what = describeIfUnsupported(graph, *op); !what.empty()) {
-  unsupported.add(what, locate(*op, i));
-  positions.insert(i);
- }
-}
-if (succeeded(unsupported.report())) return success();
-std::string flags;
-for (int32_t index : findCutBefore(selection, positions))
-  flags += " --to=" + quoteForShell(graph.getTensorName(index));
-if (!flags.empty()) b.emitError("the nodes before these compile with") << flags;
-return failure();
+  DenseSet<size_t> positions;
+  for (auto [i, op] : selection.operators) {
+    if (std::string what = describeIfUnsupported(graph, *op); !what.empty()) {
+      unsupported.add(what, locate(*op, i));
+      positions.insert(i);
+    }
+  }
+  if (succeeded(unsupported.report()))
+    return success();
+  std::string flags;
+  for (int32_t index : findCutBefore(selection, positions))
+    flags += " --to=" + quoteForShell(graph.getTensorName(index));
+  if (!flags.empty())
+    b.emitError("the nodes before these compile with") << flags;
+  return failure();
 }
 
 /// The signature's name for a tensor comes first; its own is then an alias.
@@ -141,15 +146,16 @@ LogicalResult Importer::importInput(func::FuncOp main, int32_t index) {
 LogicalResult Importer::importOperator(const tflite::Operator &op) {
   const tflite::OperatorInfo &info = *lookupOperator(graph.getOpcode(op));
   tflite::Node node(b, op, graph.getOperatorName(op), runtime);
-SmallVector<int32_t> inputs = elementsOf(op.inputs());
-SmallVector<int32_t> outputs = elementsOf(op.outputs());
-if (outputs.size() != getResultLetters(info, outputs.size()).size())
- return node.emitError() << "expected 1 output, found " << outputs.size();
-std::string letters = getInputLetters(info, inputs.size());
-if (inputs.size() > letters.size())
- return node.emitError() << "expected at most " << letters.size() << " inputs, found " << inputs.size();
-inputs.resize(letters.size(), tflite::absentTensor);
-for (auto [position, index] : llvm::enumerate(inputs)) {
+  SmallVector<int32_t> inputs = elementsOf(op.inputs());
+  SmallVector<int32_t> outputs = elementsOf(op.outputs());
+  if (outputs.size() != getResultLetters(info, outputs.size()).size())
+    return node.emitError() << "expected 1 output, found " << outputs.size();
+  std::string letters = getInputLetters(info, inputs.size());
+  if (inputs.size() > letters.size())
+    return node.emitError() << "expected at most " << letters.size()
+                            << " inputs, found " << inputs.size();
+  inputs.resize(letters.size(), tflite::absentTensor);
+  for (auto [position, index] : llvm::enumerate(inputs)) {
     if (index == tflite::absentTensor && llvm::isLower(letters[position]))
       return node.emitError() << "input " << position << " is missing";
     FailureOr<Value> value =
@@ -165,18 +171,35 @@ for (auto [position, index] : llvm::enumerate(inputs)) {
   node.storedShape = tflite::dimsOf(graph.getTensor(outputs[0]).shape());
 
   Values results = info.translate(node);
-if (node.hasFailed()) return failure();
-for (auto [index, result] : llvm::zip_equal(outputs, results)) {
-element = graph.getElementType(index, b.getLoc());
+  if (node.hasFailed())
+    return failure();
+  for (auto [index, result] : llvm::zip_equal(outputs, results)) {
+    element = graph.getElementType(index, b.getLoc());
     if (failed(element))
       return failure();
     node.resultElement = *element;
     Value value = node.withResultElement(result);
-// A result that the cut feeds keeps the fed value.
-    if (node.hasFailed() || (!selection.isFed(index) && failed(define(index, value))))
+    // Each part of a split goes by its own tensor's name.
+    if (Operation *last = value.getDefiningOp(); outputs.size() > 1 && last &&
+                                                 last->getNumResults() == 1 &&
+                                                 last->getLoc() == b.getLoc())
+      last->setLoc(NameLoc::get(b.getStringAttr(graph.getTensorName(index))));
+    // A result that the cut feeds keeps the fed value.
+    if (node.hasFailed() ||
+        (!selection.isFed(index) && failed(define(index, value))))
       return failure();
   }
   return success();
+}
+
+/// Tables and shape arithmetic leave behind the ops that they were folded from.
+void Importer::eraseFoldedOps(func::FuncOp main) {
+  DenseSet<Operation *> defining;
+  for (Value tensor : values.values())
+    defining.insert(tensor.getDefiningOp());
+  for (Operation &op : llvm::make_early_inc_range(llvm::reverse(main.front())))
+    if (!defining.contains(&op) && isOpTriviallyDead(&op))
+      op.erase();
 }
 
 LogicalResult Importer::run() {
@@ -211,9 +234,7 @@ LogicalResult Importer::run() {
   main.setType(b.getFunctionType(main.getArgumentTypes(),
                                  ValueRange(results).getTypes()));
   main.setAllResultAttrs(names);
-// Shape arithmetic and tables have been folded.
-IRRewriter rewriter(b);
-(void)runRegionDCE(rewriter, main.getBody());
+  eraseFoldedOps(main);
   return success();
 }
 
@@ -224,7 +245,9 @@ bool qgraph::isTFLite(llvm::MemoryBufferRef file) {
 }
 
 OwningOpRef<ModuleOp> qgraph::importTFLite(llvm::MemoryBufferRef file,
-                                           const Cut &cut, TFLiteRuntime runtime, MLIRContext *context) {
+                                           const Cut &cut,
+                                           TFLiteRuntime runtime,
+                                           MLIRContext *context) {
   context->loadDialect<QGraphDialect, func::FuncDialect>();
   FailureOr<tflite::Subgraph> graph = tflite::Subgraph::open(file, context);
   if (failed(graph))
