@@ -24,7 +24,8 @@
 // LLVM: llvm.func @add_loops_1(
 // LLVM-NOT: llvm.func @add
 // LLVM: llvm.func @chain(%arg0: !llvm.ptr, %arg1: !llvm.ptr, %arg2: !llvm.ptr, %arg3: i64,
-// LLVM-COUNT-2: llvm.call @add_loops_1(
+// LLVM: llvm.call @add_loops_1(
+// LLVM-NOT: llvm.call @add_loops_2(
 func.func @chain(%x: !t) -> tensor<10x10x!q> {
   %shape = qgraph.constant dense<10> : tensor<2xi32>
   %0 = qgraph.add %x, %x rescale <two_step, f64> : (!t, !t) -> !t

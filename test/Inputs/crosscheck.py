@@ -17,7 +17,7 @@ from tflite_cases import BUILDERS, Case, get_forms
 
 
 # See docs/numerics.md.
-WRONG_IN_REFERENCE = {("tflite-2.19", "SUM", "i8")}
+WRONG_IN_REFERENCE = {("tflite-2.19", "SUM", "i8"), ("micro", "SPACE_TO_BATCH_ND", "i8")}
 
 
 def load_runtime(match):

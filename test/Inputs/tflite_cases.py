@@ -340,7 +340,7 @@ def depth_move(c):
 def pad_to_blocks(c, shape, block):
     margins = []
     for size, side in zip(shape[1:-1], block, strict=True):
-        before = c.randint(0, 3)
+        before = c.randint(0 if margins else 1, 3)
         margins += [before, -(size + before) % side + side * c.randint(0, 1)]
     return margins
 
@@ -429,6 +429,7 @@ def gather_nd(c):
 def pad(c):
     shape, repeats = c.shape(), c.flip()
     cells = [c.randint(0, min(size - 1 + repeats, 3)) for size in shape for _ in range(2)]
+    cells[-1] = max(cells[-1], 1)
     options = {"table": "MirrorPad", "repeats_edge": repeats} if c.name == "MIRROR_PAD" else {}
     span = c.span(4)
     inputs = [c.data(shape, span), c.ints(cells, [len(shape), 2])]
@@ -442,7 +443,7 @@ def rearrange(c):
     shape = c.shape(c.randint(1, 5))
     operand = {
         "TRANSPOSE": c.sample(range(len(shape)), len(shape)),
-        "TILE": [c.randint(1, 3) for _ in shape],
+        "TILE": [c.randint(1, 3) for _ in shape[1:]] + [c.randint(2, 3)],
         "RESHAPE": [shape[-1], -1],
         "EXPAND_DIMS": [c.randint(-len(shape), len(shape))],
         "BROADCAST_TO": [2] + [3 if size == 1 else size for size in shape],

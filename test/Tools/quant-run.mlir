@@ -64,7 +64,7 @@
 // RUN: head -c -1 other.npy > cut.npy && %{refuse} %s --input=cut.npy
 // ERROR-NEXT: error: cut.npy: expected 12 bytes for 2x3xi16, found 11
 // RUN: sed s/i2/f8/ other.npy > double.npy && %{refuse} %s --input=double.npy
-// ERROR-NEXT: error: double.npy: {{.*}}got float64
+// ERROR-NEXT: error: double.npy: expected 48 bytes for its float64 elements, found 12
 // RUN: FileCheck %s --check-prefix=ERROR --implicit-check-not=unsupported < errors
 
 // No CPU has both of these.

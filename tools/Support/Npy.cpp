@@ -106,7 +106,7 @@ uint64_t size = isFloat64 ? 8 : getElementSize(*type);
   uint64_t needed = SaturatingMultiply(countElements(array.shape), size);
   if (file.size() != needed)
     return createStringError("expected " + Twine(needed) + " bytes for " +
-                             formatType(array.shape, *type) + ", found " +
+                             (isFloat64 ? "its float64 elements" : formatType(array.shape, *type)) + ", found " +
                              Twine(file.size()));
   array.bytes.assign(file.begin(), file.end());
 

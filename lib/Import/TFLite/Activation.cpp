@@ -223,7 +223,7 @@ static Values importRsqrt(Node &node) {
   float to = node.getResultType().scale;
   if (input.zeroPoint > input.range.min)
     node.requireDomain(0.0 <= node.getSteps(node[0]));
-  if (input.bits == 16)
+  if (input.bits == 16 && node.runtime != TFLiteRuntime::Micro)
     return tabulate(
         node, [&](float x) { return x <= 0 ? 32767 * to : 1 / std::sqrt(x); });
   constexpr int fractionBits = 20;
@@ -231,7 +231,7 @@ static Values importRsqrt(Node &node) {
   return {node.mapSteps([&](const Formula &x) {
     auto [mantissa, exponent] = invertRoot(max(x, 0.0));
     Formula root = scale(1, mantissa, exponent + fractionBits);
-    return select(x <= 0.0, 255,
+    return select(x <= 0.0, 0xffff,
                   scale(root, last.mantissa, last.exponent - fractionBits));
   })};
 }

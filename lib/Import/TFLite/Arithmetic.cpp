@@ -23,6 +23,10 @@ static std::optional<std::array<int, 2>> findShifts(Node &node) {
 template <typename OpT, typename OptionsT, typename Combine>
 static Values importSum(Node &node) {
   Activation activation = node.getOption(&OptionsT::activation);
+  // Micro's integer ADD has no activation.
+  if (node.resultElement.isInteger() && std::is_same_v<OpT, AddOp> &&
+      node.runtime == TFLiteRuntime::Micro)
+    activation = Activation::NONE;
   if (node.resultElement.isInteger())
     return {node.fromStored(
         node.activate(Combine()(node[0], node[1]), activation))};
