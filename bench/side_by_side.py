@@ -32,19 +32,24 @@ class Compiled:
         """The outputs have the shapes and types of `like`."""
         with tempfile.TemporaryDirectory() as folder:
             library = Path(folder, "net.so")
-            subprocess.run([bin_dir / "quant-compile", model, *flags, "-o", library], check=True)
+            command = [bin_dir / "quant-compile", model, *flags, "--quiet", "-o", library]
+            subprocess.run(list(map(str, command)), check=True)
             self.net = ctypes.CDLL(str(library))
         self.net.net_workspace_size.restype = ctypes.c_size_t
         self.memory = np.empty(self.net.net_workspace_size() + ALIGNMENT, np.uint8)
         self.outputs = [np.zeros_like(array) for array in like]
 
-    def bind(self, *inputs: Array) -> Callable[[], Array]:
-        """A call that gives the first output. The caller keeps `inputs` alive."""
+    def bind(self, *inputs: Array, pool: Sequence[object] = ()) -> Callable[[], Array]:
+        """A call that gives the first output. The caller keeps `inputs` alive.
+
+        `pool` holds the last three arguments of NAME_run_parallel.
+        """
+        function = self.net.net_run_parallel if pool else self.net.net_run
         workspace = ctypes.c_void_p(-(-self.memory.ctypes.data // ALIGNMENT) * ALIGNMENT)
-        arguments = addresses(inputs), addresses(self.outputs), workspace
+        arguments = addresses(inputs), addresses(self.outputs), workspace, *pool
 
         def run() -> Array:
-            if status := self.net.net_run(*arguments):
+            if status := function(*arguments):
                 raise RuntimeError(f"net_run returned {status}")
             return self.outputs[0]
 

@@ -9,7 +9,6 @@
 using namespace mlir;
 using namespace mlir::qgraph;
 using arith::CmpFPredicate;
-using arith::CmpIPredicate;
 
 Value qgraph::widen(ImplicitLocOpBuilder &b, Value stored, bool isSigned) {
   Type type = withElement(stored, b.getI32Type());
@@ -28,12 +27,12 @@ Value qgraph::saturate(ImplicitLocOpBuilder &b, Value value, StoredRange range,
                        Type element) {
   value = arith::MaxSIOp::create(b, value, intLike(b, value, range.min));
   value = arith::MinSIOp::create(b, value, intLike(b, value, range.max));
-  return arith::TruncIOp::create(
-      b, withElement(value, element), value);
+  return arith::TruncIOp::create(b, withElement(value, element), value);
 }
 
-Value qgraph::saturate(ImplicitLocOpBuilder &b, Value value, const Quantization &type) {
-return saturate(b, value, type.range, b.getIntegerType(type.bits));
+Value qgraph::saturate(ImplicitLocOpBuilder &b, Value value,
+                       const Quantization &type) {
+  return saturate(b, value, type.range, b.getIntegerType(type.bits));
 }
 
 Value qgraph::maxStored(ImplicitLocOpBuilder &b, Value lhs, Value rhs,
@@ -58,7 +57,8 @@ static Value clampBetween(ImplicitLocOpBuilder &b, Value value, double low,
                           double high) {
   for (auto [beyond, limit] : {std::pair(CmpFPredicate::OLT, low),
                                std::pair(CmpFPredicate::OGT, high)}) {
-    Value bound = splatLike(b, value, b.getFloatAttr(getElementTypeOrSelf(value), limit));
+    Value bound =
+        splatLike(b, value, b.getFloatAttr(getElementTypeOrSelf(value), limit));
     value = arith::SelectOp::create(
         b, arith::CmpFOp::create(b, beyond, value, bound), bound, value);
   }
@@ -127,37 +127,48 @@ static Value toF32(ImplicitLocOpBuilder &b, Value value) {
 }
 
 /// `value` times the float64 whose halves are `low` and `high`.
-static Value scaleInDouble(ImplicitLocOpBuilder &b, Value value, Value low, Value high) {
+static Value scaleInDouble(ImplicitLocOpBuilder &b, Value value, Value low,
+                           Value high) {
   Type words = withElement(value, b.getI64Type());
-Type reals = withElement(value, b.getF64Type());
-auto constant = [&](double real) { return splatLike(b, value, b.getF64FloatAttr(real)); };
-Value bits = arith::ExtUIOp::create(b, words, high);
-bits = arith::ShLIOp::create(b, bits, intLike(b, bits, 32));
-bits = arith::OrIOp::create(b, bits, arith::ExtUIOp::create(b, words, low));
-Value real = arith::SIToFPOp::create(b, reals, value);
-real = arith::MulFOp::create(b, real, arith::BitcastOp::create(b, reals, bits));
-real = clampBetween(b, real, -maxSteps, maxSteps);
-// Adding a full half would round the double just below it up to one.
-double half = std::nextafter(0.5, 0.0);
-Value down = constant(-half);
-Value up = constant(half);
-Value nudge = arith::SelectOp::create(b, isNegative(b, value), down, up);
-return arith::FPToSIOp::create(b, value.getType(), arith::AddFOp::create(b, real, nudge));
+  Type reals = withElement(value, b.getF64Type());
+  auto constant = [&](double real) {
+    return splatLike(b, value, b.getF64FloatAttr(real));
+  };
+  Value bits = arith::ExtUIOp::create(b, words, high);
+  bits = arith::ShLIOp::create(b, bits, intLike(b, bits, 32));
+  bits = arith::OrIOp::create(b, bits, arith::ExtUIOp::create(b, words, low));
+  Value real = arith::SIToFPOp::create(b, reals, value);
+  real =
+      arith::MulFOp::create(b, real, arith::BitcastOp::create(b, reals, bits));
+  real = clampBetween(b, real, -maxSteps, maxSteps);
+  // Adding a full half would round the double just below it up to one.
+  double half = std::nextafter(0.5, 0.0);
+  Value down = constant(-half);
+  Value up = constant(half);
+  Value nudge = arith::SelectOp::create(b, isNegative(b, value), down, up);
+  return arith::FPToSIOp::create(b, value.getType(),
+                                 arith::AddFOp::create(b, real, nudge));
 }
 
-Value qgraph::scaleByWords(ImplicitLocOpBuilder &b, RescaleMethod method, Value value, Value first, Value second) {
-if (method == RescaleMethod::TwoStep) return scale(b, value, first, second);
-if (method == RescaleMethod::Double) return scaleInDouble(b, value, first, second);
-Value real = toF32(b, value);
-Value ratio = b.createOrFold<arith::BitcastOp>(real.getType(), first);
-return roundToSteps(b, arith::MulFOp::create(b, real, ratio), Rounding::TiesEven);
+Value qgraph::scaleByWords(ImplicitLocOpBuilder &b, RescaleMethod method,
+                           Value value, Value first, Value second) {
+  if (method == RescaleMethod::TwoStep)
+    return scale(b, value, first, second);
+  if (method == RescaleMethod::Double)
+    return scaleInDouble(b, value, first, second);
+  Value real = toF32(b, value);
+  Value ratio = b.createOrFold<arith::BitcastOp>(real.getType(), first);
+  return roundToSteps(b, arith::MulFOp::create(b, real, ratio),
+                      Rounding::TiesEven);
 }
 
-Value qgraph::requantize(ImplicitLocOpBuilder &b, Value value, const Requantization &last) {
-auto [first, second] = last.getWords(0);
-Value word = intLike(b, value, first);
-Value scaled = scaleByWords(b, last.method, value, word, intLike(b, value, second));
-return storeScaled(b, scaled, last.output);
+Value qgraph::requantize(ImplicitLocOpBuilder &b, Value value,
+                         const Requantization &last) {
+  auto [first, second] = last.getWords(0);
+  Value word = intLike(b, value, first);
+  Value scaled =
+      scaleByWords(b, last.method, value, word, intLike(b, value, second));
+  return storeScaled(b, scaled, last.output);
 }
 
 Value qgraph::rescaleAverage(ImplicitLocOpBuilder &b, AveragePoolOp op,
@@ -176,12 +187,14 @@ Value qgraph::rescaleAverage(ImplicitLocOpBuilder &b, AveragePoolOp op,
 }
 
 Value qgraph::quantize(ImplicitLocOpBuilder &b, Value real, Value step,
-                       Value zeroPoint, const Quantization &type, Rounding rounding) {
+                       Value zeroPoint, const Quantization &type,
+                       Rounding rounding) {
   Value steps = arith::DivFOp::create(b, real, step);
   Value isNaN = arith::CmpFOp::create(b, CmpFPredicate::UNO, steps, steps);
   steps = arith::SelectOp::create(b, isNaN, floatLike(b, steps, 0), steps);
   return saturate(
-      b, arith::AddIOp::create(b, roundToSteps(b, steps, rounding), zeroPoint), type);
+      b, arith::AddIOp::create(b, roundToSteps(b, steps, rounding), zeroPoint),
+      type);
 }
 
 Value qgraph::dequantize(ImplicitLocOpBuilder &b, Value stored, bool isSigned,
@@ -199,18 +212,19 @@ Value qgraph::toFactor(ImplicitLocOpBuilder &b, Value stored, Value tensor) {
 
 Value qgraph::multiplyAdd(ImplicitLocOpBuilder &b, Value sum, Value lhs,
                           Value rhs) {
-if (getElementTypeOrSelf(sum).isInteger(64)) {
-lhs = arith::ExtSIOp::create(b, sum.getType(), lhs);
-rhs = arith::ExtSIOp::create(b, sum.getType(), rhs);
-}
+  if (getElementTypeOrSelf(sum).isInteger(64)) {
+    lhs = arith::ExtSIOp::create(b, sum.getType(), lhs);
+    rhs = arith::ExtSIOp::create(b, sum.getType(), rhs);
+  }
   if (getElementTypeOrSelf(sum).isF32())
     return arith::AddFOp::create(b, sum, arith::MulFOp::create(b, lhs, rhs));
   return arith::AddIOp::create(b, sum, arith::MulIOp::create(b, lhs, rhs));
 }
 
 Type qgraph::getSumType(Operation *op) {
-Type result = getElementTypeOrSelf(op->getResult(0));
-return result.isIntOrFloat() ? result : IntegerType::get(op->getContext(), 32);
+  Type result = getElementTypeOrSelf(op->getResult(0));
+  return result.isIntOrFloat() ? result
+                               : IntegerType::get(op->getContext(), 32);
 }
 
 Value qgraph::finishSum(ImplicitLocOpBuilder &b, Operation *op, Value sum) {
@@ -234,7 +248,8 @@ Value qgraph::combineOperands(ImplicitLocOpBuilder &b, Operation *op,
     // The operand with the larger scale is just halved, which rounds nothing.
     bool isHalved = multiplier == splitRatio(0.5);
     operand = arith::ShLIOp::create(
-        b, operand, intLike(b, operand, getAddFractionBits(op) - (isHalved ? 1 : 0)));
+        b, operand,
+        intLike(b, operand, getAddFractionBits(op) - (isHalved ? 1 : 0)));
     if (!isHalved)
       operand = scaleAddend(operand, multiplier);
   }
@@ -243,9 +258,13 @@ Value qgraph::combineOperands(ImplicitLocOpBuilder &b, Operation *op,
   return arith::AddIOp::create(b, operands[0], operands[1]);
 }
 
-Value qgraph::computeInIntegers(ImplicitLocOpBuilder &b, Operation *op, ValueRange stored) {
-auto scaleBy = [&](Value value, Multiplier multiplier) { return scale(b, value, multiplier); };
-return requantize(b, combineOperands(b, op, stored, scaleBy), getRequantization(op));
+Value qgraph::computeInIntegers(ImplicitLocOpBuilder &b, Operation *op,
+                                ValueRange stored) {
+  auto scaleBy = [&](Value value, Multiplier multiplier) {
+    return scale(b, value, multiplier);
+  };
+  return requantize(b, combineOperands(b, op, stored, scaleBy),
+                    getRequantization(op));
 }
 
 TapRange qgraph::getTapRange(ImplicitLocOpBuilder &b, const WindowAxis &axis,

@@ -15,7 +15,6 @@ from pathlib import Path
 import numpy as np
 from tflite_cases import BUILDERS, Case, get_forms
 
-
 # See docs/numerics.md.
 WRONG_IN_REFERENCE = {("tflite-2.19", "SUM", "i8"), ("micro", "SPACE_TO_BATCH_ND", "i8")}
 
@@ -40,7 +39,9 @@ def load_runtime(match):
         from tensorflow.lite.python.interpreter import Interpreter, OpResolverType
 
     def run(model, inputs, _):
-        interpreter = Interpreter(str(model), experimental_op_resolver_type=OpResolverType.BUILTIN_REF)
+        interpreter = Interpreter(
+            str(model), experimental_op_resolver_type=OpResolverType.BUILTIN_REF
+        )
         interpreter.allocate_tensors()
         for detail, value in zip(interpreter.get_input_details(), inputs, strict=True):
             interpreter.set_tensor(detail["index"], value)
@@ -94,7 +95,9 @@ def describe_difference(got, want):
 
 
 def check(arguments, runtime, case, folder):
-    inputs = [np.frombuffer(data, f"<{letter}").reshape(shape) for letter, shape, data in case.inputs]
+    inputs = [
+        np.frombuffer(data, f"<{letter}").reshape(shape) for letter, shape, data in case.inputs
+    ]
     model = case.write(folder)
     ours = run_ours(arguments, model, inputs, folder, "vector")
     if not isinstance(ours, str):
@@ -121,6 +124,12 @@ def main():
     parser.add_argument("operators", nargs="*", default=sorted(BUILDERS))
     parser.add_argument("--match", default="tflite-2.19")
     parser.add_argument("--seeds", type=int, default=10, help="models for each operator and type")
+    parser.add_argument(
+        "--bulk",
+        type=int,
+        default=1,
+        help="times as much data; some hundreds show a ratio's last bits",
+    )
     arguments = parser.parse_args()
     runtime = load_runtime(arguments.match)
     totals = collections.Counter()
@@ -130,7 +139,9 @@ def main():
                 continue
             for seed in range(arguments.seeds):
                 with tempfile.TemporaryDirectory() as folder:
-                    outcome = check(arguments, runtime, Case(name, form, seed), Path(folder))
+                    outcome = check(
+                        arguments, runtime, Case(name, form, seed, arguments.bulk), Path(folder)
+                    )
                 if outcome not in ("equal", "refused", "no reference"):
                     print(f"{name} {form} seed {seed}: {outcome}", flush=True)
                     outcome = "wrong"

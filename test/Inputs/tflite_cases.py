@@ -21,19 +21,46 @@ TYPES = {
 QUANTIZED = ("i8", "u8", "i16")
 # "hybrid" is float with int8 weights.
 FORMS = ("f32", "i8", "u8", "i16", "i32", "bool", "hybrid")
+WEIGHTED = {"CONV_2D", "DEPTHWISE_CONV_2D", "TRANSPOSE_CONV", "FULLY_CONNECTED", "BATCH_MATMUL"}
+PRODUCTS = WEIGHTED | {"MUL", "PRELU"}
 BUILDERS = {}
+
+
+def to_float32(value):
+    return struct.unpack("f", struct.pack("f", value))[0]
 
 
 class Case(random.Random):
     """A model under construction. `inputs` holds the type, shape and bytes of each input."""
 
-    def __init__(self, name, form, seed):
+    def __init__(self, name, form, seed, bulk=1):
         super().__init__(f"{name} {form} {seed}")
         self.name, self.is_hybrid = name, form == "hybrid"
         self.type = "f32" if self.is_hybrid else form
+        self.bulk = bulk
         self.tensors, self.buffers, self.operators = [], [{}], []
         self.inputs, self.input_indices, self.outputs = [], [], []
+        self.aims_at_ties = name in PRODUCTS and form in QUANTIZED and seed % 3 == 2
         BUILDERS[name](self)
+        if self.aims_at_ties:
+            self.straddle_a_half()
+
+    def straddle_a_half(self):
+        """Makes the ratio 1/2 if its product is rounded to float32, and just less if it is not.
+
+        Negative odd values then round differently.
+        """
+        (operator,) = self.operators
+        factors = operator["inputs"][self.name == "TRANSPOSE_CONV" :][:2]
+        a, b, result = (self.tensors[i]["quantization"] for i in factors + self.outputs)
+        first = to_float32(a["scale"][0])
+        while to_float32(first * (second := to_float32(self.near(0.01)))) <= first * second:
+            pass
+        b["scale"] = [second] * len(b["scale"])
+        result["scale"] = [2 * to_float32(first * second)]
+        for bias in operator["inputs"][2 + (self.name == "TRANSPOSE_CONV") :]:
+            if bias >= 0:
+                self.tensors[bias]["quantization"]["scale"] = [first * second] * len(b["scale"])
 
     def near(self, centre):
         return centre * 2 ** self.uniform(-1, 1)
@@ -43,10 +70,16 @@ class Case(random.Random):
 
     def shape(self, rank=None):
         rank = rank or self.randint(1, 4)
-        return [self.randint(1, 5) for _ in range(rank - 1)] + [self.randint(2, 40)]
+        sizes = [self.randint(1, 5) for _ in range(rank - 1)] + [self.randint(2, 40)]
+        return [sizes[0] * self.bulk, *sizes[1:]]
 
     def image(self):
-        return [self.randint(1, 2), self.randint(5, 11), self.randint(5, 11), self.randint(2, 20)]
+        return [
+            self.randint(1, 2) * self.bulk,
+            self.randint(5, 11),
+            self.randint(5, 11),
+            self.randint(2, 20),
+        ]
 
     def activation(self):
         return self.choice(["NONE", "NONE", "RELU", "RELU6", "RELU_N1_TO_1"])
@@ -79,6 +112,8 @@ class Case(random.Random):
         type = type or self.type
         _, letter, limits = TYPES[type]
         draw = (lambda: self.randint(*limits)) if limits else (lambda: self.uniform(-4, 4))
+        if span and self.aims_at_ties:
+            limits = span[1] - 2, span[1] + 2
         if not isinstance(values, list):
             values = [(values or (lambda x: x))(draw()) for _ in range(math.prod(shape))]
         packed = struct.pack(f"<{len(values)}{letter}", *values)
@@ -142,8 +177,10 @@ def unary(c):
         span = [2.0 ** -c.randint(10, 13)], 0
     least = span[1] if span else 0.1 if c.type == "f32" else 1
     above_zero = c.name in ("RSQRT", "SQRT") or (c.name == "LOG" and not span)
-    x = c.data([3, 300], span, values=(lambda v: max(v, least)) if above_zero else None)
-    result = {"LOGISTIC": c.fixed(1 / 256, -128), "TANH": c.fixed(1 / 128, 0)}.get(c.name, c.span(4))
+    x = c.data([3 * c.bulk, 300], span, values=(lambda v: max(v, least)) if above_zero else None)
+    result = {"LOGISTIC": c.fixed(1 / 256, -128), "TANH": c.fixed(1 / 128, 0)}.get(
+        c.name, c.span(4)
+    )
     options = {
         "GELU": {"table": "Gelu", "approximate": c.flip()},
         "LEAKY_RELU": {"table": "LeakyRelu", "alpha": c.uniform(-0.5, 1.5)},
@@ -154,8 +191,11 @@ def unary(c):
 COMPARISONS = "EQUAL NOT_EQUAL LESS LESS_EQUAL GREATER GREATER_EQUAL"
 
 
-@builds(COMPARISONS + """ ADD SUB MUL DIV FLOOR_DIV FLOOR_MOD MAXIMUM MINIMUM PRELU LOGICAL_AND
-    LOGICAL_OR SQUARED_DIFFERENCE""")
+@builds(
+    COMPARISONS
+    + """ ADD SUB MUL DIV FLOOR_DIV FLOOR_MOD MAXIMUM MINIMUM PRELU LOGICAL_AND
+    LOGICAL_OR SQUARED_DIFFERENCE"""
+)
 def binary(c):
     shape = c.shape()
     other = [c.choice([size, size, 1]) for size in shape[c.randint(0, len(shape)) :]]
@@ -272,6 +312,7 @@ def fully_connected(c):
 @builds("BATCH_MATMUL")
 def batch_matmul(c):
     rows, depth, columns = (c.randint(2, 40) for _ in range(3))
+    rows *= c.bulk
     # With two batch axes, the reference's hybrid kernel reads other rows' scales.
     batch = [c.randint(2, 3) for _ in range(c.randint(0, 1 if c.is_hybrid else 2))]
     flags = {"transpose_lhs": c.flip(), "transpose_rhs": c.flip(), "asymmetric_inputs": c.flip()}
@@ -489,10 +530,10 @@ def fill(c):
 def count_up(c):
     start, step = c.randint(-9, 9), c.choice([1, 3, -2])
     bounds = [start, start + step * c.randint(1, 9) + c.randint(0, 1), step]
-    c.add([c.data([], values=[bound * (c.type == "i32")], constant=True) for bound in bounds], [c.result()])
-
-
-WEIGHTED = {"CONV_2D", "DEPTHWISE_CONV_2D", "TRANSPOSE_CONV", "FULLY_CONNECTED", "BATCH_MATMUL"}
+    c.add(
+        [c.data([], values=[bound * (c.type == "i32")], constant=True) for bound in bounds],
+        [c.result()],
+    )
 
 
 def get_forms(name):

@@ -1,8 +1,6 @@
 //===- RandomGraphTest.cpp - Chains of ops, against their loops -----------===//
 //
-// For a longer run, with new seeds:
-//   quant-opt-unit-tests --gtest_filter='RandomGraph.*' --gtest_shuffle
-//       --gtest_repeat=100
+// With --gtest_shuffle, each --gtest_repeat has a new seed.
 //
 //===----------------------------------------------------------------------===//
 
@@ -52,6 +50,8 @@ private:
   int count = 0;
   std::vector<Operand> earlier;
 };
+
+} // namespace
 
 Operand RandomGraph::emit(const std::string &op,
                           const std::vector<Operand> &operands,
@@ -252,5 +252,3 @@ TEST_P(RandomGraph, GivesWhatItsLoopsDo) {
 }
 
 INSTANTIATE_SWEEP(RandomGraph);
-
-} // namespace

@@ -17,9 +17,10 @@ h1, li { overflow-wrap: anywhere; }
 pre { white-space: pre-wrap; }
 table { border-collapse: collapse; width: 100%; }
 th { position: sticky; top: 0; background: Canvas; text-align: left; }
-th, td { padding: .2em .6em; border-bottom: 1px solid #8884; white-space: nowrap; }
-.number { text-align: right; font-variant-numeric: tabular-nums; }
-.name { width: 100%; min-width: 10em; max-width: 0; overflow: hidden; text-overflow: ellipsis; }
+th, td { padding: .2em .6em; border-bottom: 1px solid #8884; }
+meter { width: 3em; }
+.number { text-align: right; font-variant-numeric: tabular-nums; white-space: nowrap; }
+.name div { min-width: 16em; max-height: 2.9em; overflow: hidden; overflow-wrap: anywhere; }
 .slow { background: #e0972b33; }
 :target { outline: 2px solid var(--tensor); }
 svg { width: 100%; font-size: 12px; fill: CanvasText; }
@@ -59,19 +60,22 @@ static std::string writeLayers(ArrayRef<LayerInfo> layers,
 <table>
 <tr><th class="number">#<th>Name<th>Kernel<th>Shapes<th>Result<th class="number">Multiply-adds{}
 )",
-      times.empty() ? "" : fmt::format(" Together they take {:.1f} µs.", total),
-      times.empty() ? "" : R"(<th class="number">Time, µs<th>Share)");
+      times.empty()
+          ? ""
+          : fmt::format(" All layers together take {:.1f} µs.", total),
+      times.empty() ? ""
+                    : R"(<th class="number">Time, µs<th class="number">Share)");
   double longest = times.empty() ? 0 : *max_element(times);
   for (auto [index, layer] : enumerate(layers)) {
     html += fmt::format(
-        R"(<tr id="layer{0}"{1}><td class="number">{0}<td class="name" title="{2}">{2}<td>{3}<td>{4}<td>{5}<td class="number">{6})",
+        R"(<tr id="layer{0}"{1}><td class="number">{0}<td class="name" title="{2}"><div>{2}</div><td>{3}<td>{4}<td>{5}<td class="number">{6})",
         index, isInFloat(layer) || isOnLoops(layer) ? R"( class="slow")" : "",
         escape(layer.name), layer.kernel, escape(layer.shapes),
         layer.resultType,
         layer.multiplyAdds == 0 ? "" : groupDigits(layer.multiplyAdds));
     if (total > 0)
       html += fmt::format(
-          R"(<td class="number">{:.1f}<td><meter value="{:.3f}"></meter> {:.1f}%)",
+          R"(<td class="number">{:.1f}<td class="number"><meter value="{:.3f}"></meter> {:.1f}%)",
           times[index], times[index] / longest, 100 * times[index] / total);
     html += "\n";
   }
@@ -95,7 +99,7 @@ static std::string drawWorkspace(const CompiledModel &model) {
                                    static_cast<double>(model.workspaceSize));
   };
   html += fmt::format(
-      R"(<p>Offsets in bytes, over the layers in running order: <b class="tensor">tensors</b> and <b class="scratch">scratch</b>. Each leads to its first layer.</p>
+      R"(<p>Offsets in bytes, over the layers in running order: <b class="tensor">tensors</b> and <b class="scratch">scratch</b>. Click one for its first layer.</p>
 <svg viewBox="0 0 1000 315" role="img" aria-label="The workspace over time">
 <rect class="frame" x="{}" y="{}" width="{}" height="{}"/>
 )",

@@ -17,16 +17,17 @@ struct Entry {
   std::vector<double> scales;
   std::vector<int> zeroPoints;
   int64_t axis = 0;
-};
 
-bool fromJSON(const json::Value &value, Entry &entry, json::Path path) {
-  json::ObjectMapper fields(value, path);
-  return fields && fields.map("file", entry.file) &&
-         fields.map("name", entry.name) &&
-         fields.mapOptional("scales", entry.scales) &&
-         fields.mapOptional("zero_points", entry.zeroPoints) &&
-         fields.mapOptional("axis", entry.axis);
-}
+  friend bool fromJSON(const json::Value &value, Entry &entry,
+                       json::Path path) {
+    json::ObjectMapper fields(value, path);
+    return fields && fields.map("file", entry.file) &&
+           fields.map("name", entry.name) &&
+           fields.mapOptional("scales", entry.scales) &&
+           fields.mapOptional("zero_points", entry.zeroPoints) &&
+           fields.mapOptional("axis", entry.axis);
+  }
+};
 } // namespace
 
 std::vector<OutputFile>
@@ -45,7 +46,7 @@ quantopt::formatTensorFolder(ArrayRef<NamedTensor> tensors,
       entry["axis"] = info.quantizedAxis;
     lines += formatv("{0}\n{1}", files.empty() ? "" : ",",
                      json::Value(std::move(entry)));
-    files.push_back({folder + "/" + file, formatNpy(array)});
+    files.push_back({fmt::format("{}/{}", folder, file), formatNpy(array)});
   }
   files.push_back({folder + "/index.json", "[" + lines + "\n]\n"});
   return files;

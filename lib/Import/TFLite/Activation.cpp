@@ -136,7 +136,7 @@ static Values importElu(Node &node) {
 static Values importGelu(Node &node) {
   bool isApproximate = node.getOption(&GeluOptions::approximate);
   constexpr float rootOfHalf = std::numbers::sqrt2_v<float> / 2;
-  auto approximate = [](auto x) {
+  auto approximate = [](const auto &x) {
     using std::tanh;
     constexpr auto factor =
         static_cast<float>(std::numbers::sqrt2 * std::numbers::inv_sqrtpi);
@@ -203,15 +203,17 @@ static Values importLeakyRelu(Node &node) {
                               // negative slope's sign.
         double sign =
             alpha < 0 && node.runtime != TFLiteRuntime::TFLite219 ? -1 : 1;
-        return select(x < 0.0, scale(x, sign * (from * alpha / to)) * sign,
-                      scale(x, from / to));
+        return select(x < 0.0,
+                      scale(x, sign * node.getRatio(from, alpha, to)) * sign,
+                      scale(x, node.getRatio(from, 1, to)));
       })};
 }
 
 static Values importAbs(Node &node) {
   if (!isQuantized(node[0]))
     return {node.fromStored(abs(Formula(node[0])))};
-  float ratio = node.getInputType().scale / node.getResultType().scale;
+  double ratio =
+      node.getRatio(node.getInputType().scale, 1, node.getResultType().scale);
   return {
       node.mapSteps([&](const Formula &x) { return scale(abs(x), ratio); })};
 }
@@ -227,7 +229,8 @@ static Values importRsqrt(Node &node) {
     return tabulate(
         node, [&](float x) { return x <= 0 ? 32767 * to : 1 / std::sqrt(x); });
   constexpr int fractionBits = 20;
-  Multiplier last = splitRatio(1.0 / (std::sqrt(input.scale) * to));
+  double rootOfScale = node.getRatio(std::sqrt(double{input.scale}), 1, 1);
+  Multiplier last = splitRatio(1 / node.getRatio(rootOfScale, to, 1));
   return {node.mapSteps([&](const Formula &x) {
     auto [mantissa, exponent] = invertRoot(max(x, 0.0));
     Formula root = scale(1, mantissa, exponent + fractionBits);

@@ -46,10 +46,9 @@ static Values importMul(Node &node) {
   if (node.resultElement.isInteger())
     return {
         node.fromStored(node.activate(Formula(node[0]) * node[1], activation))};
-  bool isMicro = node.runtime == TFLiteRuntime::Micro;
-  return {node.build<MulOp>(
-      node[0], node[1], node.getClamp(activation),
-      node.getRescale(isMicro ? RatioPrecision::F64 : RatioPrecision::F32))};
+
+  return {node.build<MulOp>(node[0], node[1], node.getClamp(activation),
+                            node.getRescale(RatioPrecision::F32))};
 }
 
 static Formula requireDivisor(Node &node, const Formula &divisor) {
@@ -74,8 +73,9 @@ static Values importDiv(Node &node) {
   Formula room = countLeadingZeros(max(dividend, -1 - dividend)) - 1;
   Formula inverse = shiftLeftSaturating(invertHalf(divisor << divisorRoom), 1);
   Multiplier last =
-      splitRatio(node.getInputType(0).scale /
-                 (node.getInputType(1).scale * node.getResultType().scale));
+      splitRatio(node.getRatio(node.getInputType(0).scale, 1,
+                               node.getRatio(node.getInputType(1).scale,
+                                             node.getResultType().scale, 1)));
   Formula shift = clamp(30 - divisorRoom + room - last.exponent, 0.0, 62);
   Formula quotient =
       multiplyHigh(multiplyHigh(dividend << room, inverse), last.mantissa);
@@ -123,10 +123,11 @@ static Values importPrelu(Node &node) {
   float from = node.getInputType(0).scale;
   float to = node.getResultType().scale;
   Formula x = node.getSteps(node[0]);
-  return {node.fromSteps(select(
-      x < 0.0,
-      scale(x * node.getSteps(node[1]), from * node.getInputType(1).scale / to),
-      scale(x, from / to)))};
+  return {node.fromSteps(
+      select(x < 0.0,
+             scale(x * node.getSteps(node[1]),
+                   node.getRatio(from, node.getInputType(1).scale, to)),
+             scale(x, node.getRatio(from, 1, to))))};
 }
 
 // These compare and pass on stored values, whatever their scales.

@@ -10,14 +10,18 @@ using namespace mlir::qgraph::tflite;
 
 Value Node::withResultElement(Value value) {
   Type element = getElementTypeOrSelf(value);
-  if (element == resultElement) return value;
+  if (element == resultElement)
+    return value;
   if (getStorageType(element) != getStorageType(resultElement))
-    emitError() << "expected an input of the result's type " << getStorageType(resultElement) << ", found " << getStorageType(element);
+    emitError() << "expected an input of the result's type "
+                << getStorageType(resultElement) << ", found "
+                << getStorageType(element);
   return reinterpret(value, resultElement);
 }
 
 Formula Node::getStored(Value tensor) {
-  if (!isQuantized(tensor)) return tensor;
+  if (!isQuantized(tensor))
+    return tensor;
   return reinterpret(tensor, getStorageType(getElementTypeOrSelf(tensor)));
 }
 
@@ -31,22 +35,28 @@ Value Node::fromStored(const Formula &stored) {
 
 Value Node::fromSteps(const Formula &steps, ArrayAttr clamp) {
   StoredRange range = getClampedRange(resultElement, clamp);
-  return fromStored(qgraph::clamp(steps + getResultType().zeroPoint, range.min, range.max));
+  return fromStored(
+      qgraph::clamp(steps + getResultType().zeroPoint, range.min, range.max));
 }
 
 Value Node::createLookup(Value input, function_ref<float(int32_t)> getSteps) {
   StoredRange stored = getQuantization(input.getType()).getStorageRange();
   Bytes entries;
   for (int32_t x = stored.min; x <= stored.max; ++x)
-    entries.push_back(static_cast<char>(getResultType().storeSteps(getSteps(x))));
+    entries.push_back(
+        static_cast<char>(getResultType().storeSteps(getSteps(x))));
   auto type = RankedTensorType::get({256}, resultElement);
-  return build<LookupOp>(input, ConstantOp::create(b, type, getConstantFromBytes(type, entries)));
+  return build<LookupOp>(
+      input, ConstantOp::create(b, type, getConstantFromBytes(type, entries)));
 }
 
 Value Node::mapSteps(function_ref<Formula(const Formula &)> function) {
-  if (isQuantizedTo16Bits(inputs[0])) return fromSteps(function(getSteps(inputs[0])));
-  int32_t least = getInputType().getStorageRange().min - getInputType().zeroPoint;
-  Value steps = createVector<int32_t>(llvm::to_vector(llvm::seq(least, least + 256)));
+  if (isQuantizedTo16Bits(inputs[0]))
+    return fromSteps(function(getSteps(inputs[0])));
+  int32_t least =
+      getInputType().getStorageRange().min - getInputType().zeroPoint;
+  Value steps =
+      createVector<int32_t>(llvm::to_vector(llvm::seq(least, least + 256)));
   return build<LookupOp>(inputs[0], fromSteps(function(steps)));
 }
 
@@ -55,20 +65,24 @@ Value Node::getEntry(Value indices, int64_t position) {
   return evaluate(gather(list, index(position), 0), b.getI64Type());
 }
 
-Dims Node::getConstantList(size_t input, StringRef role, std::optional<size_t> count) {
+Dims Node::getConstantList(size_t input, StringRef role,
+                           std::optional<size_t> count) {
   std::optional<Dims> values = getConstantInts(inputs[input]);
   if (!values)
     emitError() << role << " that arrives at run time is unsupported";
   else if (values->size() != count.value_or(values->size()))
-    emitError() << "expected " << role << " of length " << *count << ", found " << values->size();
+    emitError() << "expected " << role << " of length " << *count << ", found "
+                << values->size();
   else
     return *values;
   return Dims(count.value_or(0), 1);
 }
 
-Value Node::reduce(Reduction kind, const Formula &values, Value axes, bool keepDims) {
+Value Node::reduce(Reduction kind, const Formula &values, Value axes,
+                   bool keepDims) {
   Value tensor = evaluate(values);
-  return create<ReduceOp>(getElementTypeOrSelf(tensor), kind, tensor, axes, keepDims);
+  return create<ReduceOp>(getElementTypeOrSelf(tensor), kind, tensor, axes,
+                          keepDims);
 }
 
 void Node::requireDomain(const Formula &valid) {
@@ -77,40 +91,58 @@ void Node::requireDomain(const Formula &valid) {
 
 static std::pair<float, float> getBounds(Node &node, Activation activation) {
   switch (activation) {
-  case Activation::RELU: return {0, std::numeric_limits<float>::infinity()};
-  case Activation::RELU6: return {0, 6};
-  case Activation::RELU_N1_TO_1: return {-1, 1};
+  case Activation::RELU:
+    return {0, std::numeric_limits<float>::infinity()};
+  case Activation::RELU6:
+    return {0, 6};
+  case Activation::RELU_N1_TO_1:
+    return {-1, 1};
   default:
-    node.emitError() << "unsupported fused activation " << static_cast<int>(activation);
+    node.emitError() << "unsupported fused activation "
+                     << static_cast<int>(activation);
     return {};
   }
 }
 
 ArrayAttr Node::getClamp(Activation activation) {
-  if (activation == Activation::NONE) return {};
+  if (activation == Activation::NONE)
+    return {};
   auto [low, high] = getBounds(*this, activation);
-  if (isFloat()) return b.getF64ArrayAttr({low, high});
+  if (isFloat())
+    return b.getF64ArrayAttr({low, high});
   Quantization result = getResultType();
-  StoredRange range{result.storeSteps(low / result.scale), result.storeSteps(high / result.scale)};
-  return range == result.range ? ArrayAttr() : b.getI64ArrayAttr({range.min, range.max});
+  StoredRange range{result.storeSteps(low / result.scale),
+                    result.storeSteps(high / result.scale)};
+  return range == result.range ? ArrayAttr()
+                               : b.getI64ArrayAttr({range.min, range.max});
 }
 
 Formula Node::activate(const Formula &values, Activation activation) {
-  if (activation == Activation::NONE) return values;
+  if (activation == Activation::NONE)
+    return values;
   auto [low, high] = getBounds(*this, activation);
   return std::isinf(high) ? max(values, low) : clamp(values, low, high);
 }
 
-RescaleAttr Node::getRescale(RatioPrecision precision, RescaleMethod method) const {
-  return isFloat() ? RescaleAttr() : RescaleAttr::get(b.getContext(), method, precision);
+double Node::getRatio(double a, double b, double c) const {
+  return qgraph::getRatio(getPrecision(RatioPrecision::F32), a, b, c);
+}
+
+RescaleAttr Node::getRescale(RatioPrecision precision,
+                             RescaleMethod method) const {
+  return isFloat() ? RescaleAttr()
+                   : RescaleAttr::get(b.getContext(), method,
+                                      getPrecision(precision));
 }
 
 DenseI64ArrayAttr Node::getPair(int32_t y, int32_t x) const {
-  return y == 1 && x == 1 ? DenseI64ArrayAttr() : b.getDenseI64ArrayAttr({y, x});
+  return y == 1 && x == 1 ? DenseI64ArrayAttr()
+                          : b.getDenseI64ArrayAttr({y, x});
 }
 
 bool Node::isSamePadding(Padding padding) {
   if (padding != Padding::SAME && padding != Padding::VALID)
-    emitError() << "expected SAME or VALID padding, found " << static_cast<int>(padding);
+    emitError() << "expected SAME or VALID padding, found "
+                << static_cast<int>(padding);
   return padding == Padding::SAME;
 }

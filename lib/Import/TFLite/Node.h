@@ -12,7 +12,8 @@ namespace mlir::qgraph::tflite {
 /// An operator whose inputs are imported already and of supported types.
 class Node : public NodeBuilder {
 public:
-  Node(ImplicitLocOpBuilder &b, const Operator &op, std::string name, TFLiteRuntime runtime)
+  Node(ImplicitLocOpBuilder &b, const Operator &op, std::string name,
+       TFLiteRuntime runtime)
       : NodeBuilder(b, std::move(name)), op(op), runtime(runtime) {}
 
   /// The options, or null and an error if the file has none of that kind.
@@ -20,7 +21,9 @@ public:
   const OptionsT *requireOptions() {
     const OptionsT *options = op.options_as<OptionsT>();
     if (!options)
-      emitError() << "expected " << EnumNameOptions(OptionsTraits<OptionsT>::enum_value) << ", found none";
+      emitError() << "expected "
+                  << EnumNameOptions(OptionsTraits<OptionsT>::enum_value)
+                  << ", found none";
     return options;
   }
 
@@ -38,7 +41,9 @@ public:
   }
 
   bool isFloat() const { return resultElement.isF32(); }
-  Quantization getInputType(size_t input = 0) const { return getQuantization(inputs[input].getType()); }
+  Quantization getInputType(size_t input = 0) const {
+    return getQuantization(inputs[input].getType());
+  }
   Quantization getResultType() const { return getQuantization(resultElement); }
 
   /// `value` with the result's scale and zero point. Operators that copy stored
@@ -61,14 +66,18 @@ public:
   /// A constant vector of i32 or f32.
   template <typename T>
   Value createVector(ArrayRef<T> values) {
-    Type element = std::is_floating_point_v<T> ? Type(b.getF32Type()) : b.getI32Type();
-    return constant(DenseElementsAttr::get(RankedTensorType::get(std::ssize(values), element), values));
+    Type element =
+        std::is_floating_point_v<T> ? Type(b.getF32Type()) : b.getI32Type();
+    return constant(DenseElementsAttr::get(
+        RankedTensorType::get(std::ssize(values), element), values));
   }
   /// Element `position` of an index tensor, as an i64 scalar.
   Value getEntry(Value indices, int64_t position);
   /// The value of an input that must be a constant list, of `count` if given.
-  Dims getConstantList(size_t input, StringRef role, std::optional<size_t> count = std::nullopt);
-  Value reduce(Reduction kind, const Formula &values, Value axes, bool keepDims = true);
+  Dims getConstantList(size_t input, StringRef role,
+                       std::optional<size_t> count = std::nullopt);
+  Value reduce(Reduction kind, const Formula &values, Value axes,
+               bool keepDims = true);
   /// Makes the run fail unless `valid` holds everywhere.
   void requireDomain(const Formula &valid);
 
@@ -76,8 +85,15 @@ public:
   ArrayAttr getClamp(Activation activation);
   /// A plain result's `values` after a fused activation.
   Formula activate(const Formula &values, Activation activation);
+  /// 2.19 computes some ratios in float32. The later runtimes never do.
+  RatioPrecision getPrecision(RatioPrecision in219) const {
+    return runtime == TFLiteRuntime::TFLite219 ? in219 : RatioPrecision::F64;
+  }
+  /// `a * b / c`, which 2.19 computes in float32.
+  double getRatio(double a, double b, double c) const;
   /// The `rescale` clause; null if the result is float.
-  RescaleAttr getRescale(RatioPrecision precision, RescaleMethod method = RescaleMethod::TwoStep) const;
+  RescaleAttr getRescale(RatioPrecision precision,
+                         RescaleMethod method = RescaleMethod::TwoStep) const;
   /// A `strides` or `dilations` clause; null if it is the default.
   DenseI64ArrayAttr getPair(int32_t y, int32_t x) const;
   bool isSamePadding(Padding padding);
@@ -92,7 +108,7 @@ public:
 };
 
 /// Kinds of element, as bits of a set.
-enum Form : uint16_t {
+enum Form : uint8_t {
   Float = 1 << 0,
   /// Quantized, with one scale.
   Quantized8 = 1 << 1,

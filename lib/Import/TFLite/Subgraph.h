@@ -6,6 +6,7 @@
 #include "Schema_generated.h"
 #include "quant-opt/Dialect/QGraph.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Endian.h"
 #include "llvm/Support/MemoryBufferRef.h"
 
 namespace mlir::qgraph::tflite {
@@ -16,6 +17,16 @@ auto elementsOf(const flatbuffers::Vector<T> *vector) {
   SmallVector<typename flatbuffers::Vector<T>::return_type> elements;
   for (flatbuffers::uoffset_t i = 0; vector && i < vector->size(); ++i)
     elements.push_back(vector->Get(i));
+  return elements;
+}
+
+/// The verifier lets 64-bit elements lie at any multiple of four bytes.
+inline SmallVector<int64_t>
+elementsOf(const flatbuffers::Vector<int64_t> *vector) {
+  SmallVector<int64_t> elements;
+  for (size_t i = 0; vector && i < vector->size(); ++i)
+    elements.push_back(static_cast<int64_t>(
+        llvm::support::endian::read64le(vector->Data() + 8 * i)));
   return elements;
 }
 
@@ -63,8 +74,8 @@ private:
   Subgraph(StringRef bytes, const Model *model) : bytes(bytes), model(model) {}
 
   /// Such weights are read as float32, which holds them exactly.
-bool isHalfConstant(int32_t index) const;
-LogicalResult verifyIndices(Location loc) const;
+  bool isHalfConstant(int32_t index) const;
+  LogicalResult verifyIndices(Location loc) const;
   InFlightDiagnostic emitTensorError(int32_t index, Location loc) const;
 
   StringRef bytes;
