@@ -29,9 +29,11 @@ int main(int argc, char **argv) {
   if (!input)
     fail(inputPath + ": cannot read: " + input.getError().message());
   StringRef text = (*input)->getBuffer();
-if (text.consume_front("\xEF\xBB\xBF")) input = MemoryBuffer::getMemBufferCopy(text, (*input)->getBufferIdentifier());
+  if (text.consume_front("\xEF\xBB\xBF"))
+    input =
+        MemoryBuffer::getMemBufferCopy(text, (*input)->getBufferIdentifier());
 
-const auto given = mlir::MlirOptMainConfig::createFromCLOptions();
+  const auto given = mlir::MlirOptMainConfig::createFromCLOptions();
   mlir::MlirOptMainConfig config = given;
   config.setPassPipelineSetupFn([&](mlir::PassManager &pm) {
     if (explain.isSet)

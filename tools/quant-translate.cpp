@@ -17,13 +17,17 @@ int main(int argc, char **argv) {
                        cl::desc("Translate a model to qgraph MLIR"),
                        cl::cat(getCategory()));
   auto printOperators = [](Format format) {
-writeFiles(OutputFile{"-", join(listOperators(format), "\n") + "\n"});
-std::exit(0);
-};
-cl::opt<Format> list("list-ops", cl::desc("Print the operators that an importer takes"),
-cl::values(clEnumValN(Format::TFLite, "tflite", "TensorFlow Lite"), clEnumValN(Format::ONNX, "onnx", "ONNX"), clEnumValN(Format::GraphDef, "graphdef", "TensorFlow")), cl::cat(getCategory()));
-list.setCallback(printOperators);
-cl::opt<std::string> output("o", cl::desc("The output file"),
+    writeFiles(OutputFile{"-", join(listOperators(format), "\n") + "\n"});
+    std::exit(0);
+  };
+  cl::opt<Format> list(
+      "list-ops", cl::desc("Print the operators that an importer takes"),
+      cl::values(clEnumValN(Format::TFLite, "tflite", "TensorFlow Lite"),
+                 clEnumValN(Format::ONNX, "onnx", "ONNX"),
+                 clEnumValN(Format::GraphDef, "graphdef", "TensorFlow")),
+      cl::cat(getCategory()));
+  list.setCallback(printOperators);
+  cl::opt<std::string> output("o", cl::desc("The output file"),
                               cl::value_desc("file"), cl::init("-"),
                               cl::cat(getCategory()));
   parseCommandLine(argc, argv, "Imports a model as qgraph MLIR\n");

@@ -46,9 +46,12 @@ static OwningOpRef<ModuleOp> import(StringRef bytes, StringRef fileName,
   // A copy, as the caller's bytes need not be aligned for a flatbuffer.
   auto file = llvm::MemoryBuffer::getMemBufferCopy(bytes, fileName);
   if (qgraph::isTFLite(*file))
-    return qgraph::importTFLite(*file, cut, static_cast<qgraph::TFLiteRuntime>(options.match), context);
-if (StringRef kind = describeForeignFile(bytes); !kind.empty()) return refuse(expected + "; this is " + kind);
-if (options.match != Match::TFLite219) return refuse("--match applies only as a .tflite model is imported");
+    return qgraph::importTFLite(
+        *file, cut, static_cast<qgraph::TFLiteRuntime>(options.match), context);
+  if (StringRef kind = describeForeignFile(bytes); !kind.empty())
+    return refuse(expected + "; this is " + kind);
+  if (options.match != Match::TFLite219)
+    return refuse("--match applies only as a .tflite model is imported");
 
   std::string extension = llvm::sys::path::extension(fileName).lower();
   // An ONNX model opens with the tag of its version, which no text does.
@@ -125,8 +128,9 @@ Result<Model> Model::parse(std::string_view bytes, const std::string &fileName,
 Result<Model> Model::load(const std::string &path, const LoadOptions &options) {
   if (llvm::sys::fs::exists(path + "/saved_model.pb"))
     return load(path + "/saved_model.pb", options);
-  if (llvm::sys::fs::is_directory(path)) return makeError(path + ": expected a model's file; this is a folder");
-auto file = llvm::MemoryBuffer::getFileOrSTDIN(path);
+  if (llvm::sys::fs::is_directory(path))
+    return makeError(path + ": expected a model's file; this is a folder");
+  auto file = llvm::MemoryBuffer::getFileOrSTDIN(path);
   if (!file)
     return makeError(path +
                      ": cannot read the model: " + file.getError().message());
@@ -149,7 +153,8 @@ const std::vector<TensorInfo> &Model::getOutputs() const {
 std::vector<std::string> quantopt::listOperators(Format format) {
   std::vector<std::string> names = qgraph::listTFLiteOperators();
   if (format != Format::TFLite)
-    names = format == Format::ONNX ? qgraph::listONNXOperators() : qgraph::listGraphDefOperators();
+    names = format == Format::ONNX ? qgraph::listONNXOperators()
+                                   : qgraph::listGraphDefOperators();
   llvm::sort(names);
   return names;
 }

@@ -79,7 +79,7 @@ static FailureOr<TensorInfo> describe(func::FuncOp entry, Type type,
       info.shape.push_back(std::max(dim, TensorInfo::openDimension));
   if (isa<quant::QuantizedType>(tensor.getElementType())) {
     info.quantizedAxis = getQuantizedAxis(tensor).value_or(0);
-for (const Quantization &channel : getChannelQuantizations(tensor)) {
+    for (const Quantization &channel : getChannelQuantizations(tensor)) {
       info.scales.push_back(channel.scale);
       info.zeroPoints.push_back(channel.zeroPoint);
     }

@@ -32,8 +32,10 @@ static LogicalResult verifyOp(Operation *op) {
     if (failed(verifyStatic(result, "the result")))
       return failure();
   if (isa<TransposeConv2DOp>(op))
- return op->emitOpError("is unsupported unless --expand-image-ops has run, which needs constant weights and strides within the limits");
-if (op->hasTrait<IsFrontEndOp>() || op->hasTrait<IsArrayOp>())
+    return op->emitOpError(
+        "is unsupported unless --expand-image-ops has run, which needs "
+        "constant weights and strides within the limits");
+  if (op->hasTrait<IsFrontEndOp>() || op->hasTrait<IsArrayOp>())
     return op->emitOpError(
         "has no lowering of its own; run --optimize-graph first");
   if (op->hasTrait<IsView>() && getTensorBytes(op->getOperand(0).getType()) !=

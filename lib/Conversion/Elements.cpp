@@ -102,12 +102,15 @@ static Value computeInFloat(ImplicitLocOpBuilder &b, Operation *op,
   Quantization type = getResultQuantization(op);
   auto cast = dyn_cast<QuantizeOp>(op);
   Value zeroPoint = splatLike(b, real, b.getI32IntegerAttr(type.zeroPoint));
-  return quantize(b, real, floatLike(b, real, type.scale), zeroPoint, type, cast ? cast.getRounding() : Rounding::TiesEven);
+  return quantize(b, real, floatLike(b, real, type.scale), zeroPoint, type,
+                  cast ? cast.getRounding() : Rounding::TiesEven);
 }
 
 bool qgraph::isComputedByElement(Operation *op) {
-if (isa<AddOp, MulOp, RequantizeOp, SubOp>(op) && (llvm::any_of(op->getOperands(), isQuantizedTo16Bits) || isQuantizedTo16Bits(op->getResult(0))))
- return true;
+  if (isa<AddOp, MulOp, RequantizeOp, SubOp>(op) &&
+      (llvm::any_of(op->getOperands(), isQuantizedTo16Bits) ||
+       isQuantizedTo16Bits(op->getResult(0))))
+    return true;
   if (isa<AddOp, MulOp, SubOp>(op)) {
     auto rescale = op->getAttrOfType<RescaleAttr>("rescale");
     return !rescale || rescale.getMethod() == RescaleMethod::Float;
@@ -121,11 +124,14 @@ if (isa<AddOp, MulOp, RequantizeOp, SubOp>(op) && (llvm::any_of(op->getOperands(
 Value qgraph::computeElement(ImplicitLocOpBuilder &b, Operation *op,
                              ValueRange stored) {
   SmallVector<Value> elements(stored);
-  if (auto rescale = op->getAttrOfType<RescaleAttr>("rescale"); isa<RequantizeOp>(op) || (rescale && rescale.getMethod() == RescaleMethod::TwoStep && !isa<CompareOp>(op))) {
- matchLanes(b, elements);
- return computeInIntegers(b, op, elements);
-}
-if (!isa<CompareOp, MapOp>(op))
+  if (auto rescale = op->getAttrOfType<RescaleAttr>("rescale");
+      isa<RequantizeOp>(op) ||
+      (rescale && rescale.getMethod() == RescaleMethod::TwoStep &&
+       !isa<CompareOp>(op))) {
+    matchLanes(b, elements);
+    return computeInIntegers(b, op, elements);
+  }
+  if (!isa<CompareOp, MapOp>(op))
     return computeInFloat(b, op, elements);
   for (auto [element, tensor] : llvm::zip_equal(elements, op->getOperands()))
     if (getScalarType(tensor).isInteger(1))

@@ -12,7 +12,8 @@ static float getScale(Value tensor) {
 
 /// `a * b / c`, in the precision that `op` asks for.
 static double getRatioFor(Operation *op, double a, double b, double c) {
-  return getRatio(op->getAttrOfType<RescaleAttr>("rescale").getPrecision(), a, b, c);
+  return getRatio(op->getAttrOfType<RescaleAttr>("rescale").getPrecision(), a,
+                  b, c);
 }
 
 static double getCommonAddendScale(Operation *op) {
@@ -27,13 +28,15 @@ std::array<Multiplier, 2> qgraph::getAddendMultipliers(Operation *op) {
 }
 
 int qgraph::getAddFractionBits(Operation *op) {
-return llvm::any_of(op->getOperands(), isQuantizedTo16Bits) ? 15 : 20;
+  return llvm::any_of(op->getOperands(), isQuantizedTo16Bits) ? 15 : 20;
 }
 
 std::array<int32_t, 2> Requantization::getWords(int64_t channel) const {
-if (method == RescaleMethod::Double) return std::bit_cast<std::array<int32_t, 2>>(getRatio(channel));
-if (method == RescaleMethod::Float) return {std::bit_cast<int32_t>(static_cast<float>(getRatio(channel))), 0};
-return {getMultiplier(channel).mantissa, getMultiplier(channel).exponent};
+  if (method == RescaleMethod::Double)
+    return std::bit_cast<std::array<int32_t, 2>>(getRatio(channel));
+  if (method == RescaleMethod::Float)
+    return {std::bit_cast<int32_t>(static_cast<float>(getRatio(channel))), 0};
+  return {getMultiplier(channel).mantissa, getMultiplier(channel).exponent};
 }
 
 int64_t qgraph::getMeanCount(MeanOp op) {
@@ -56,20 +59,24 @@ static SmallVector<double> getRatios(Operation *op) {
         });
   if (isa<AddOp, SubOp>(op))
     return {getRatioFor(op, getCommonAddendScale(op), 1,
-                     std::ldexp(output, getAddFractionBits(op)))};
+                        std::ldexp(output, getAddFractionBits(op)))};
   if (auto mean = dyn_cast<MeanOp>(op); mean && rescalesInFloat(op))
     output *= static_cast<double>(getMeanCount(mean));
   return {getRatioFor(op, input, 1, output)};
 }
 
 Requantization qgraph::getRequantization(Operation *op) {
-  Requantization result{.output = getResultQuantization(op), .method = op->getAttrOfType<RescaleAttr>("rescale").getMethod()};
-if (result.method != RescaleMethod::TwoStep) {
-// An infinite ratio would make NaN of a zero sum.
-for (double ratio : getRatios(op)) result.ratios.push_back(std::fmin(ratio, std::numeric_limits<float>::max()));
-return result;
-}
-result.multipliers = llvm::map_to_vector(getRatios(op), splitRatio);
+  Requantization result{
+      .output = getResultQuantization(op),
+      .method = op->getAttrOfType<RescaleAttr>("rescale").getMethod()};
+  if (result.method != RescaleMethod::TwoStep) {
+    // An infinite ratio would make NaN of a zero sum.
+    for (double ratio : getRatios(op))
+      result.ratios.push_back(
+          std::fmin(ratio, std::numeric_limits<float>::max()));
+    return result;
+  }
+  result.multipliers = llvm::map_to_vector(getRatios(op), splitRatio);
   if (auto mean = dyn_cast<MeanOp>(op))
     result.multipliers = {
         divideMultiplier(result.multipliers[0], getMeanCount(mean))};

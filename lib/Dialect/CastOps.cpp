@@ -22,7 +22,7 @@ FailureOr<Shape> RequantizeOp::inferShape(Adaptor op, EmitErrorFn) {
 }
 
 LogicalResult RequantizeOp::verify() {
- return verifyArithmetic(*this, getInput(), getClampAttr(), getRescale());
+  return verifyArithmetic(*this, getInput(), getClampAttr(), getRescale());
 }
 
 // A ratio of 1 rounds nothing, so between equal types only a clamp can act.

@@ -27,22 +27,23 @@ static LogicalResult verifyProducts(Operation *op, ArrayAttr clamp,
                                     RescaleAttr rescale) {
   ValueRange factors = op->getOperands().take_front(2);
   if (!getElementTypeOrSelf(op->getResult(0)).isInteger()) {
-if (llvm::any_of(factors, isQuantizedTo16Bits)) return op->emitOpError("16-bit operands give only raw sums");
-return verifyArithmetic(op, factors, clamp, rescale);
-}
-if (!llvm::all_of(factors, isQuantized) || clamp || rescale)
+    if (llvm::any_of(factors, isQuantizedTo16Bits))
+      return op->emitOpError("16-bit operands give only raw sums");
+    return verifyArithmetic(op, factors, clamp, rescale);
+  }
+  if (!llvm::all_of(factors, isQuantized) || clamp || rescale)
     return op->emitOpError(
         "raw sums take quantized operands, and neither rescale nor clamp");
   return success();
 }
 
 template <typename OpT>
-static LogicalResult verifyWeightedSum(OpT op,
-                                       int32_t channelAxis) {
+static LogicalResult verifyWeightedSum(OpT op, int32_t channelAxis) {
   if (failed(verifyProducts(op, op.getClampAttr(), op.getRescaleAttr())))
     return failure();
-  if (op.getBias() && op.getType().getElementType().isInteger(64)) return op->emitOpError("i64 sums take no bias");
-bool quantized = isQuantized(op.getInput());
+  if (op.getBias() && op.getType().getElementType().isInteger(64))
+    return op->emitOpError("i64 sums take no bias");
+  bool quantized = isQuantized(op.getInput());
   if (op.getBias() && getElementTypeOrSelf(op.getBias()).isF32() == quantized)
     return op->emitOpError("bias must be ")
            << (quantized ? "i32 on a quantized op" : "f32 on a float op");
@@ -260,15 +261,23 @@ LogicalResult BatchMatMulOp::verify() {
 }
 
 // batch_matmul(x, constant matrix) -> matmul, whose weights can be packed.
-LogicalResult BatchMatMulOp::canonicalize(BatchMatMulOp op, PatternRewriter &rewriter) {
-TensorType rhs = op.getRhs().getType();
-TensorType lhs = op.getLhs().getType();
-if (!matchPattern(op.getRhs(), m_Constant()) || isQuantizedTo16Bits(op.getRhs()) || !lhs.hasRank() || rhs.getRank() < 2 || rhs.getRank() > lhs.getRank() || llvm::product_of(rhs.getShape().drop_back(2)) != 1)
- return rewriter.notifyMatchFailure(op, "not one constant matrix");
-ArrayRef<int64_t> dims = rhs.getShape().take_back(2);
-Value matrix = ReshapeOp::create(rewriter, op.getLoc(), rhs.clone(dims), op.getRhs(), createIndexVector(rewriter, op.getLoc(), dims));
-rewriter.replaceOpWithNewOp<MatMulOp>(op, op.getType(), op.getLhs(), matrix, Value(), false, op.getClampAttr(), op.getRescaleAttr());
-return success();
+LogicalResult BatchMatMulOp::canonicalize(BatchMatMulOp op,
+                                          PatternRewriter &rewriter) {
+  TensorType rhs = op.getRhs().getType();
+  TensorType lhs = op.getLhs().getType();
+  if (!matchPattern(op.getRhs(), m_Constant()) ||
+      isQuantizedTo16Bits(op.getRhs()) || !lhs.hasRank() || rhs.getRank() < 2 ||
+      rhs.getRank() > lhs.getRank() ||
+      llvm::product_of(rhs.getShape().drop_back(2)) != 1)
+    return rewriter.notifyMatchFailure(op, "not one constant matrix");
+  ArrayRef<int64_t> dims = rhs.getShape().take_back(2);
+  Value matrix =
+      ReshapeOp::create(rewriter, op.getLoc(), rhs.clone(dims), op.getRhs(),
+                        createIndexVector(rewriter, op.getLoc(), dims));
+  rewriter.replaceOpWithNewOp<MatMulOp>(op, op.getType(), op.getLhs(), matrix,
+                                        Value(), false, op.getClampAttr(),
+                                        op.getRescaleAttr());
+  return success();
 }
 
 int64_t BatchMatMulOp::getNumTerms() {
@@ -280,22 +289,33 @@ int64_t BatchMatMulOp::getNumTerms() {
 // TransposeConv2DOp
 //===----------------------------------------------------------------------===//
 
-FailureOr<Shapes> TransposeConv2DOp::inferShape(Adaptor op, EmitErrorFn emitError) {
+FailureOr<Shapes> TransposeConv2DOp::inferShape(Adaptor op,
+                                                EmitErrorFn emitError) {
   FailureOr<Dims> image = getDimsOfRank(op.getInput(), 4, "input", emitError);
-  if (failed(image)) return failure();
-  FailureOr<Dims> weights = getDimsOfRank(op.getWeights(), 4, "weights", emitError);
-  if (failed(weights)) return failure();
-  FailureOr<int64_t> channels = mergeWithBias(weights->front(), op.getBias(), emitError);
-  if (failed(channels)) return failure();
+  if (failed(image))
+    return failure();
+  FailureOr<Dims> weights =
+      getDimsOfRank(op.getWeights(), 4, "weights", emitError);
+  if (failed(weights))
+    return failure();
+  FailureOr<int64_t> channels =
+      mergeWithBias(weights->front(), op.getBias(), emitError);
+  if (failed(channels))
+    return failure();
   FailureOr<Dims> dims = readSizes(op.getShape(), 4, "shape", emitError);
   if (failed(dims) ||
-      failed(mergeInto(image->back(), weights->back(), "the channels of input and weights", emitError)) ||
-      failed(mergeInto(dims->front(), image->front(), "the batches of shape and input", emitError)) ||
-      failed(mergeInto(dims->back(), *channels, "the channels of shape and weights", emitError)))
+      failed(mergeInto(image->back(), weights->back(),
+                       "the channels of input and weights", emitError)) ||
+      failed(mergeInto(dims->front(), image->front(),
+                       "the batches of shape and input", emitError)) ||
+      failed(mergeInto(dims->back(), *channels,
+                       "the channels of shape and weights", emitError)))
     return failure();
   if (llvm::is_contained(*weights, 0) || llvm::is_contained(*image, 0))
     return emitError() << "the input or the weights are empty";
   return Shapes{Shape(*dims)};
 }
 
-LogicalResult TransposeConv2DOp::verify() { return verifyWeightedSum(*this, 0); }
+LogicalResult TransposeConv2DOp::verify() {
+  return verifyWeightedSum(*this, 0);
+}

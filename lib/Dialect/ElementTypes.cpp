@@ -44,7 +44,7 @@ bool qgraph::isQuantized(Value tensor) {
 }
 
 bool qgraph::isQuantizedTo16Bits(Value tensor) {
-return isPerTensor16Bit(getElementTypeOrSelf(tensor));
+  return isPerTensor16Bit(getElementTypeOrSelf(tensor));
 }
 
 Type qgraph::getStorageType(Type element) {
@@ -78,7 +78,8 @@ Quantization qgraph::getQuantization(Type type, int64_t channel) {
                         static_cast<int32_t>(zeroPoint),
                         {static_cast<int32_t>(quantized.getStorageTypeMin()),
                          static_cast<int32_t>(quantized.getStorageTypeMax())},
-                        quantized.isSigned(), quantized.getStorageTypeIntegralWidth()};
+                        quantized.isSigned(),
+                        quantized.getStorageTypeIntegralWidth()};
   };
   if (auto perTensor = dyn_cast<quant::UniformQuantizedType>(quantized))
     return describe(perTensor.getScale(), perTensor.getZeroPoint());
@@ -150,8 +151,8 @@ Type qgraph::getQuantizedType(MLIRContext *context,
   unsigned flags = first.isSigned ? quant::QuantizationFlags::Signed : 0;
   if (!axis)
     return quant::UniformQuantizedType::get(
-        flags, b.getIntegerType(first.bits), b.getF32Type(), first.scale, first.zeroPoint,
-        first.range.min, first.range.max);
+        flags, b.getIntegerType(first.bits), b.getF32Type(), first.scale,
+        first.zeroPoint, first.range.min, first.range.max);
 
   SmallVector<double> scales;
   SmallVector<int64_t> zeroPoints;

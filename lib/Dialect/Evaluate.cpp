@@ -22,8 +22,9 @@ int32_t qgraph::quantizeValue(float real, const Quantization &type,
   return type.storeSteps(steps);
 }
 
-double qgraph::getRatio(RatioPrecision precision, double a, double b, double c) {
-switch (precision) {
+double qgraph::getRatio(RatioPrecision precision, double a, double b,
+                        double c) {
+  switch (precision) {
   case RatioPrecision::F64:
     return a * b / c;
   case RatioPrecision::F32Product:
@@ -40,8 +41,12 @@ static int32_t readByte(char byte, bool isSigned) {
 
 SmallVector<int32_t> qgraph::getStoredValues(DenseElementsAttr constant) {
   bool isSigned = !constant.getElementType().isUnsignedInteger();
-if (!constant.getElementType().isInteger(8))
- return llvm::map_to_vector<12>(constant.getValues<APInt>(), [&](const APInt &value) { return static_cast<int32_t>(isSigned ? value.getSExtValue() : value.getZExtValue()); });
+  if (!constant.getElementType().isInteger(8))
+    return llvm::map_to_vector<12>(
+        constant.getValues<APInt>(), [&](const APInt &value) {
+          return static_cast<int32_t>(isSigned ? value.getSExtValue()
+                                               : value.getZExtValue());
+        });
   return llvm::map_to_vector<12>(getConstantBytes(constant), [&](char byte) {
     return readByte(byte, isSigned);
   });
@@ -103,7 +108,8 @@ static DenseElementsAttr evaluateQuantize(QuantizeOp op,
   forEachQuantized(type, [&](int64_t i, Quantization channel) {
     channel.range = range;
     int32_t stored = quantizeValue(reals[i], channel, rounding);
-for (unsigned bit = 0; bit < channel.bits; bit += 8) bytes.push_back(static_cast<char>(stored >> bit));
+    for (unsigned bit = 0; bit < channel.bits; bit += 8)
+      bytes.push_back(static_cast<char>(stored >> bit));
   });
   return getConstantFromBytes(type, bytes);
 }

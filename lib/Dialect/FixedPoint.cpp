@@ -52,7 +52,7 @@ int32_t mlir::qgraph::applyMultiplier(int32_t value, Multiplier multiplier) {
 }
 
 int32_t mlir::qgraph::expOfNegative(int64_t a, int fractionBits) {
-if (a == 0)
+  if (a == 0)
     return int32Max;
   // A series around -1/8 covers the part of `a` in [-1/4, 0).
   int64_t quarter = int64_t{1} << (fractionBits - 2);
@@ -82,17 +82,21 @@ if (a == 0)
 constexpr int softmaxFractionBits = 26;
 
 Multiplier mlir::qgraph::getSoftmaxMultiplier(double step) {
-  return splitRatio(std::min<double>(std::ldexp(step, softmaxFractionBits), int32Max));
+  return splitRatio(
+      std::min<double>(std::ldexp(step, softmaxFractionBits), int32Max));
 }
 
 int64_t mlir::qgraph::getSoftmaxReach(Multiplier multiplier) {
-  return (int64_t{31} << softmaxFractionBits) >> std::max(multiplier.exponent, 0);
+  return (int64_t{31} << softmaxFractionBits) >>
+         std::max(multiplier.exponent, 0);
 }
 
 std::array<int32_t, 256> mlir::qgraph::getSoftmaxExponentials(double step) {
   Multiplier multiplier = getSoftmaxMultiplier(step);
   std::array<int32_t, 256> table{};
-  for (int32_t d = 0; d < std::ssize(table) && d <= getSoftmaxReach(multiplier); ++d)
-    table[d] = expOfNegative(applyMultiplier(-d, multiplier), softmaxFractionBits);
+  for (int32_t d = 0; d < std::ssize(table) && d <= getSoftmaxReach(multiplier);
+       ++d)
+    table[d] =
+        expOfNegative(applyMultiplier(-d, multiplier), softmaxFractionBits);
   return table;
 }

@@ -79,7 +79,8 @@ Value qgraph::scale(ImplicitLocOpBuilder &b, Value value,
   return scale(b, value, mantissa, intLike(b, value, multiplier.exponent));
 }
 
-Value qgraph::shiftLeftSaturating(ImplicitLocOpBuilder &b, Value value, int amount) {
+Value qgraph::shiftLeftSaturating(ImplicitLocOpBuilder &b, Value value,
+                                  int amount) {
   Value wide = toI64(b, value);
   wide = arith::ShLIOp::create(b, wide, intLike(b, wide, amount));
   wide = arith::MaxSIOp::create(b, wide, intLike(b, wide, llvm::minIntN(32)));
@@ -88,7 +89,7 @@ Value qgraph::shiftLeftSaturating(ImplicitLocOpBuilder &b, Value value, int amou
 }
 
 Value qgraph::invertHalf(ImplicitLocOpBuilder &b, Value half) {
-// Newton's method for 1/h from 48/17 - 32/17 h, with 29 fraction bits.
+  // Newton's method for 1/h from 48/17 - 32/17 h, with 29 fraction bits.
   Value guess = multiplyHigh(b, half, intLike(b, half, -1010580540));
   guess = arith::AddIOp::create(b, guess, intLike(b, guess, 1515870810));
   Value one = intLike(b, guess, 1 << 29);

@@ -205,7 +205,7 @@ Formula qgraph::operator>>(const Formula &a, const Formula &b) {
 }
 
 Formula qgraph::operator<<(const Formula &a, const Formula &b) {
- return binary<arith::ShLIOp>(a, b);
+  return binary<arith::ShLIOp>(a, b);
 }
 Formula qgraph::operator&(const Formula &a, const Formula &b) {
   return binary<arith::AndIOp>(a, b);
@@ -294,16 +294,16 @@ Formula qgraph::floor(const Formula &x) {
   return select(x < nearest, nearest - 1.0, nearest);
 }
 
-Formula qgraph::sigmoid(const Formula & x) { return 1.0 / (1.0 + exp(-x)); }
+Formula qgraph::sigmoid(const Formula &x) { return 1.0 / (1.0 + exp(-x)); }
 
-Formula qgraph::sign(const Formula & x) {
+Formula qgraph::sign(const Formula &x) {
   return select(0.0 < x, 1.0, select(x < 0.0, -1.0, x));
 }
 
 // A map cannot divide by a value that may be zero. In float64 the quotient is
 // exact up to 2^53, and past that its remainder corrects it.
-Formula qgraph::divideIntegers(const Formula & a, const Formula & b) {
-  auto estimate = [&](const Formula & x) { return i64(f64(x) / f64(b)); };
+Formula qgraph::divideIntegers(const Formula &a, const Formula &b) {
+  auto estimate = [&](const Formula &x) { return i64(f64(x) / f64(b)); };
   Formula quotient = estimate(a);
   if (a.getKind() != Formula::Kind::I64)
     return quotient;
@@ -312,11 +312,11 @@ Formula qgraph::divideIntegers(const Formula & a, const Formula & b) {
          select(sign(a - quotient * b) * sign(a) < 0.0, sign(a) * sign(b), 0.0);
 }
 
-Formula qgraph::truncatedRest(const Formula & a, const Formula & b) {
+Formula qgraph::truncatedRest(const Formula &a, const Formula &b) {
   return a - divideIntegers(a, b) * b;
 }
 
-Formula qgraph::wrap(const Formula & a, const Formula & b) {
+Formula qgraph::wrap(const Formula &a, const Formula &b) {
   Formula rest = truncatedRest(a, b);
   return select(sign(rest) * sign(b) < 0.0, rest + b, rest);
 }
@@ -326,27 +326,33 @@ Formula qgraph::countLeadingZeros(const Formula &x) {
 }
 
 Formula qgraph::multiplyHigh(const Formula &a, const Formula &b) {
-  return {Kind::I32, {i32(a), i32(b)}, [](ImplicitLocOpBuilder &builder, ValueRange v) {
-    return multiplyHigh(builder, v[0], v[1]);
-  }};
+  return {Kind::I32,
+          {i32(a), i32(b)},
+          [](ImplicitLocOpBuilder &builder, ValueRange v) {
+            return multiplyHigh(builder, v[0], v[1]);
+          }};
 }
 
 Formula qgraph::shiftRightRounding(const Formula &x, const Formula &amount) {
-  return {Kind::I32, {x, i32(amount)}, [](ImplicitLocOpBuilder &b, ValueRange v) {
-    return shiftRightRounding(b, v[0], v[1]);
-  }};
+  return {
+      Kind::I32, {x, i32(amount)}, [](ImplicitLocOpBuilder &b, ValueRange v) {
+        return shiftRightRounding(b, v[0], v[1]);
+      }};
 }
 
 Formula qgraph::shiftLeftSaturating(const Formula &x, int amount) {
   return {Kind::I32, {x}, [amount](ImplicitLocOpBuilder &b, ValueRange v) {
-    return shiftLeftSaturating(b, v[0], amount);
-  }};
+            return shiftLeftSaturating(b, v[0], amount);
+          }};
 }
 
-Formula qgraph::scale(const Formula &x, const Formula &mantissa, const Formula &exponent) {
-  return {Kind::I32, {i32(x), i32(mantissa), i32(exponent)}, [](ImplicitLocOpBuilder &b, ValueRange v) {
-    return scale(b, v[0], v[1], v[2]);
-  }};
+Formula qgraph::scale(const Formula &x, const Formula &mantissa,
+                      const Formula &exponent) {
+  return {Kind::I32,
+          {i32(x), i32(mantissa), i32(exponent)},
+          [](ImplicitLocOpBuilder &b, ValueRange v) {
+            return scale(b, v[0], v[1], v[2]);
+          }};
 }
 
 Formula qgraph::scale(const Formula &x, double ratio) {
@@ -355,5 +361,7 @@ Formula qgraph::scale(const Formula &x, double ratio) {
 }
 
 Formula qgraph::invertHalf(const Formula &half) {
-  return {Kind::I32, {i32(half)}, [](ImplicitLocOpBuilder &b, ValueRange v) { return invertHalf(b, v[0]); }};
+  return {Kind::I32, {i32(half)}, [](ImplicitLocOpBuilder &b, ValueRange v) {
+            return invertHalf(b, v[0]);
+          }};
 }

@@ -25,7 +25,8 @@ static bool isAllowedInMap(Operation &op) {
   if (isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp>(op))
     return matchPattern(op.getOperand(1), m_ConstantInt(&divisor)) &&
            divisor.isStrictlyPositive();
-  return isa<math::CountLeadingZerosOp, math::SqrtOp>(op) || isElementaryFunction(&op) ||
+  return isa<math::CountLeadingZerosOp, math::SqrtOp>(op) ||
+         isElementaryFunction(&op) ||
          (isa_and_present<arith::ArithDialect>(op.getDialect()) &&
           !isa<arith::RemFOp, arith::CeilDivSIOp, arith::CeilDivUIOp,
                arith::FloorDivSIOp>(op));

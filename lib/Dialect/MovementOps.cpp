@@ -171,12 +171,18 @@ FailureOr<Shape> StridedSliceOp::inferShape(Adaptor op, EmitErrorFn emitError) {
     length = *merged;
   }
   Shape input = getShapeOf(op.getInput());
-if (!input.hasRank() || ShapedType::isDynamicShape(length.getDims())) return Shape();
-if (!llvm::all_of(vectors, [](Value v) { return getConstantInts(v).has_value(); })) {
- uint32_t used = llvm::maskTrailingOnes<uint32_t>(length.getDims().front()) & ~op.getEllipsisMask();
- int64_t rank = std::ssize(input.getDims()) + llvm::popcount(used & op.getNewAxisMask()) - llvm::popcount(used & ~op.getNewAxisMask() & op.getShrinkMask());
- return rank < 0 ? Shape() : Shape(Dims(rank, ShapedType::kDynamic));
-}
+  if (!input.hasRank() || ShapedType::isDynamicShape(length.getDims()))
+    return Shape();
+  if (!llvm::all_of(vectors,
+                    [](Value v) { return getConstantInts(v).has_value(); })) {
+    uint32_t used = llvm::maskTrailingOnes<uint32_t>(length.getDims().front()) &
+                    ~op.getEllipsisMask();
+    int64_t rank =
+        std::ssize(input.getDims()) +
+        llvm::popcount(used & op.getNewAxisMask()) -
+        llvm::popcount(used & ~op.getNewAxisMask() & op.getShrinkMask());
+    return rank < 0 ? Shape() : Shape(Dims(rank, ShapedType::kDynamic));
+  }
   FailureOr<ResolvedSlice> slice = resolveSlice(op, emitError);
   if (failed(slice))
     return failure();

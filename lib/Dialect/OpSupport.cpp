@@ -52,8 +52,9 @@ LogicalResult qgraph::verifyArithmetic(Operation *op, ValueRange inputs,
     return op->emitOpError("is quantized, so needs a rescale clause");
   if (!quantized && rescale)
     return op->emitOpError("is float, so takes no rescale clause");
-if (rescale && rescale.getMethod() == RescaleMethod::Double && !isa<BatchMatMulOp, TransposeConv2DOp, WeightedSumOpInterface>(op))
- return op->emitOpError("cannot rescale by the method double");
+  if (rescale && rescale.getMethod() == RescaleMethod::Double &&
+      !isa<BatchMatMulOp, TransposeConv2DOp, WeightedSumOpInterface>(op))
+    return op->emitOpError("cannot rescale by the method double");
   return verifyClamp(op, clamp);
 }
 
@@ -78,8 +79,9 @@ bool qgraph::isFoldable(TensorType type, ArrayRef<Attribute> operands) {
 }
 
 SmallVector<Value> qgraph::getCompileTimeOperands(Operation *op) {
-  if (isa<BatchToSpaceOp, ResizeOp, SpaceToBatchOp, BroadcastOp, ExpandDimsOp, MeanOp, PadOp, RangeReshapeOp, ReduceOp,
-          ReshapeOp, ArrayScatterOp, ArrayWriteOp>(op))
+  if (isa<BatchToSpaceOp, ResizeOp, SpaceToBatchOp, BroadcastOp, ExpandDimsOp,
+          MeanOp, PadOp, RangeReshapeOp, ReduceOp, ReshapeOp, ArrayScatterOp,
+          ArrayWriteOp>(op))
     return {op->getOperand(1)};
   if (isa<ConcatOp, GatherOp, ArrayConcatOp, ArrayPackOp>(op))
     return {op->getOperands().back()};
@@ -90,8 +92,8 @@ SmallVector<Value> qgraph::getCompileTimeOperands(Operation *op) {
   if (isa<ArrayCreateOp, SequenceOp>(op))
     return op->getOperands();
   if (auto convolution = dyn_cast<TransposeConv2DOp>(op))
-return {convolution.getShape()};
-if (auto split = dyn_cast<ArraySplitOp>(op))
+    return {convolution.getShape()};
+  if (auto split = dyn_cast<ArraySplitOp>(op))
     return {split.getLengths()};
   if (auto concat = dyn_cast<RangeConcatOp>(op))
     return {concat.getAxis()};

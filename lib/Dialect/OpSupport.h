@@ -63,7 +63,8 @@ LogicalResult makePaddingExplicit(OpT op, PatternRewriter &rewriter,
 }
 
 /// The `count` positive sizes in a vector; unknown ones unless it is constant.
-FailureOr<Dims> readSizes(Value vector, int64_t count, StringRef role, EmitErrorFn emitError);
+FailureOr<Dims> readSizes(Value vector, int64_t count, StringRef role,
+                          EmitErrorFn emitError);
 
 // Shape rules that serve several ops, each defined with its core op.
 

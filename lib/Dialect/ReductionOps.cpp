@@ -157,9 +157,11 @@ LogicalResult SoftmaxOp::verify() {
   Quantization output = getQuantization(getType());
   int32_t least = output.getStorageRange().min;
   int levels = 1 << output.bits;
-if (output.scale != 1 / static_cast<float>(levels) || output.zeroPoint != least)
-    return emitOpError("result must have scale 1/") << levels << " and zero point "
-           << least << ", has " << output.scale << " and " << output.zeroPoint;
+  if (output.scale != 1 / static_cast<float>(levels) ||
+      output.zeroPoint != least)
+    return emitOpError("result must have scale 1/")
+           << levels << " and zero point " << least << ", has " << output.scale
+           << " and " << output.zeroPoint;
   return success();
 }
 

@@ -22,8 +22,11 @@ LogicalResult ConstantOp::verify() {
   if (!type.hasStaticShape())
     return emitOpError("result must have a static shape");
   auto emitError = [&] { return emitOpError(); };
-if (isSupportedElement(type.getElementType()) && (failed(verifyTensorType(type, emitError)) || failed(verifyConstantSize(type, emitError)))) return failure();
-Type storage = type.clone(getStorageType(type.getElementType()));
+  if (isSupportedElement(type.getElementType()) &&
+      (failed(verifyTensorType(type, emitError)) ||
+       failed(verifyConstantSize(type, emitError))))
+    return failure();
+  Type storage = type.clone(getStorageType(type.getElementType()));
   if (getValue().getType() != storage)
     return emitOpError("value must be a ")
            << storage << ", is a " << getValue().getType();

@@ -24,8 +24,10 @@ std::string qgraph::formatDims(ArrayRef<int64_t> dims) {
 }
 
 LogicalResult qgraph::verifyNodeCount(int64_t nodes, Location loc) {
-if (nodes > maxNodes) return emitError(loc) << nodes << " nodes are past the limit of " << maxNodes;
-return success();
+  if (nodes > maxNodes)
+    return emitError(loc) << nodes << " nodes are past the limit of "
+                          << maxNodes;
+  return success();
 }
 
 LogicalResult qgraph::verifyRank(int64_t rank, EmitErrorFn emitError) {
@@ -86,10 +88,12 @@ LogicalResult qgraph::verifyTensorType(TensorType type, EmitErrorFn emitError) {
                           emitError);
 }
 
-LogicalResult qgraph::verifyConstantSize(TensorType type, EmitErrorFn emitError) {
-if (getTensorBytes(type) > maxConstantBytes)
- return emitError() << "a constant of " << getTensorBytes(type) << " bytes is past the limit of " << maxConstantBytes;
-return success();
+LogicalResult qgraph::verifyConstantSize(TensorType type,
+                                         EmitErrorFn emitError) {
+  if (getTensorBytes(type) > maxConstantBytes)
+    return emitError() << "a constant of " << getTensorBytes(type)
+                       << " bytes is past the limit of " << maxConstantBytes;
+  return success();
 }
 
 Shape qgraph::getShapeOf(Value tensor) {

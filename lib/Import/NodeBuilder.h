@@ -14,12 +14,13 @@ using Values = SmallVector<Value, 3>;
 /// that follow are placeholders of unknown rank.
 class NodeBuilder {
 public:
-  NodeBuilder(ImplicitLocOpBuilder &b, std::string operatorName) : b(b), operatorName(std::move(operatorName)) {}
+  NodeBuilder(ImplicitLocOpBuilder &b, std::string operatorName)
+      : b(b), operatorName(std::move(operatorName)) {}
 
   InFlightDiagnostic emitError();
   bool hasFailed() const { return isFailed; }
 
-/// Null if the input is left out.
+  /// Null if the input is left out.
   Value operator[](size_t input) const {
     return input < inputs.size() ? inputs[input] : Value();
   }
@@ -33,8 +34,8 @@ public:
   ArrayRef<int64_t> getDims(Value tensor);
   int64_t getRank(Value tensor) { return std::ssize(getDims(tensor)); }
   FailureOr<int64_t> normalize(int64_t axis, int64_t rank);
-  
-/// Builds an op with a result of `element`, its shape inferred.
+
+  /// Builds an op with a result of `element`, its shape inferred.
   template <typename OpT, typename... Args>
   Value create(Type element, Args &&...args) {
     return finish(OpT::create(b, UnrankedTensorType::get(element),

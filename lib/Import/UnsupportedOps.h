@@ -12,8 +12,8 @@ namespace mlir::qgraph {
 
 class UnsupportedOps {
 public:
-/// `noun` is the format's word for an op.
-explicit UnsupportedOps(StringRef noun = "op") : noun(noun) {}
+  /// `noun` is the format's word for an op.
+  explicit UnsupportedOps(StringRef noun = "op") : noun(noun) {}
 
   void add(const std::string &op, Location node) { uses[op].push_back(node); }
 
@@ -29,7 +29,7 @@ explicit UnsupportedOps(StringRef noun = "op") : noun(noun) {}
   }
 
 private:
-StringRef noun;
+  StringRef noun;
   llvm::MapVector<std::string, SmallVector<Location>,
                   std::map<std::string, unsigned>>
       uses;

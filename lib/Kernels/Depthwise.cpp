@@ -21,7 +21,7 @@ struct DepthwiseKernel {
     return plan.shape.window.x.input * plan.shape.groups;
   }
   int64_t getRowBytes() const { return getRowSize() * input.bits / 8; }
-int64_t getPaddingRowOffset() const {
+  int64_t getPaddingRowOffset() const {
     return plan.getRingRows() * plan.getStagedRowBytes() + bufferAlignment;
   }
 };
@@ -54,7 +54,8 @@ private:
 } // namespace
 
 void DepthwiseEmitter::fillPadding() {
-  b.fill({buffers.scratch, getPaddingRowOffset()}, getRowSize(), b.getIntegerType(input.bits), input.zeroPoint);
+  b.fill({buffers.scratch, getPaddingRowOffset()}, getRowSize(),
+         b.getIntegerType(input.bits), input.zeroPoint);
   b.loop(plan.getRingRows(), [&](const Index &slot) {
     Address row{buffers.scratch, slot * plan.getStagedRowBytes()};
     auto fillPixels = [&](int64_t first, int64_t count) {
@@ -109,7 +110,8 @@ void DepthwiseEmitter::stageRow(const Index &image, const Index &staged) {
       [&](const Index &first, int64_t size) {
         Values parts;
         for (Value row : rows)
-          parts.push_back(b.load({row, first * (input.bits / 8)}, b.getIntegerType(input.bits), size));
+          parts.push_back(b.load({row, first * (input.bits / 8)},
+                                 b.getIntegerType(input.bits), size));
         b.store(toDotInputs(b, plan.dot, interleave(parts), input.isSigned),
                 to + first * 4);
       });

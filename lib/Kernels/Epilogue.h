@@ -63,7 +63,13 @@ public:
                  int64_t pixelStride) const;
 
 private:
-  enum class Result : uint8_t { Stored, RawSums, WideSums, Floats, FloatsWithBias };
+  enum class Result : uint8_t {
+    Stored,
+    RawSums,
+    WideSums,
+    Floats,
+    FloatsWithBias
+  };
 
   Value finishWord(KernelBuilder &b, Value sums, ValueRange operands) const;
 

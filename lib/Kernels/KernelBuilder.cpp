@@ -243,7 +243,8 @@ int64_t kernels::getLanes(Value vector) {
 }
 
 int64_t kernels::getSpanWidth(int64_t total, int64_t most) {
-return std::min(most, static_cast<int64_t>(llvm::bit_floor(static_cast<uint64_t>(total))));
+  return std::min(most, static_cast<int64_t>(
+                            llvm::bit_floor(static_cast<uint64_t>(total))));
 }
 
 Value KernelBuilder::splat(IntegerType element, int64_t lanes, int64_t value) {

@@ -34,4 +34,3 @@ Layer kernels::getMapLayer(Operation *op, const Target &target) {
           .maxParts = divisible,
           .emit = emitWith(target, emit)};
 }
-

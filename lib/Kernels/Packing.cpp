@@ -41,10 +41,12 @@ int64_t WeightedSum::sumWeights(int64_t channel,
 }
 
 int64_t WeightedSum::getLargestGain() const {
-int64_t largest = 0;
-for (int64_t channel : llvm::seq(shape.outputChannels()))
- largest = std::max(largest, sumWeights(channel, [](int weight) { return std::abs(weight); }));
-return largest;
+  int64_t largest = 0;
+  for (int64_t channel : llvm::seq(shape.outputChannels()))
+    largest = std::max(largest, sumWeights(channel, [](int weight) {
+                         return std::abs(weight);
+                       }));
+  return largest;
 }
 
 bool WeightedSum::weightsFitBytes() const {
@@ -54,7 +56,8 @@ bool WeightedSum::weightsFitBytes() const {
 std::optional<int32_t> WeightedSum::findWeightOffset() const {
   auto [least, most] = std::ranges::minmax(weights);
   int32_t offset = std::max(most - 127, -128);
-  if (input.bits != 8 || !llvm::isInt<8>(offset) || !llvm::isInt<8>(least - offset))
+  if (input.bits != 8 || !llvm::isInt<8>(offset) ||
+      !llvm::isInt<8>(least - offset))
     return std::nullopt;
   return offset;
 }

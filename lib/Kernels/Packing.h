@@ -28,9 +28,9 @@ struct WeightedSum {
   std::vector<int32_t> bias;
 
   /// The most that a sum changes if each input does by one.
-int64_t getLargestGain() const;
-/// Never with 16-bit inputs, which have no byte product.
-bool weightsFitBytes() const;
+  int64_t getLargestGain() const;
+  /// Never with 16-bit inputs, which have no byte product.
+  bool weightsFitBytes() const;
   /// An i8 that, taken from each weight, leaves an i8.
   std::optional<int32_t> findWeightOffset() const;
   /// `sum(function(weight))` over an output channel's weights.

@@ -77,7 +77,7 @@ static Value flipNegatives(KernelBuilder &b, Value bits) {
 /// The minimum or the maximum of `count` adjacent elements.
 Value ReduceKernel::findExtreme(KernelBuilder &b, const Address &from) {
   int64_t width = getSpanWidth(count, 2 * b.target.lanes);
-auto load = [&](const Index &first) {
+  auto load = [&](const Index &first) {
     Value bits = b.load(from + first * 4, b.getI32Type(), width);
     return type.isF32() ? flipNegatives(b, bits) : bits;
   };

@@ -110,7 +110,8 @@ std::optional<Layer> kernels::getAveragePoolLayer(AveragePoolOp op,
               b, real, arith::SIToFPOp::create(b, floats, divisor));
           return arith::FPToSIOp::create(b, dividend.getType(), real);
         };
-        return saturate(b, divideForAverage(b, op, sums[0], count, divide), type);
+        return saturate(b, divideForAverage(b, op, sums[0], count, divide),
+                        type);
       });
 }
 

@@ -16,12 +16,17 @@ struct Neighbours {
 };
 } // namespace
 
-static Neighbours readNeighbours(KernelBuilder &b, Value table, const Index &position, int64_t lanes) {
-  auto locate = [&](ResizeField field) { return Address{table, (position * NumResizeFields + int64_t{field}) * 4}; };
-  auto read = [&](ResizeField field) -> Value {
-    return arith::IndexCastOp::create(b, b.getIndexType(), b.loadScalar(locate(field), b.getI32Type()));
+static Neighbours readNeighbours(KernelBuilder &b, Value table,
+                                 const Index &position, int64_t lanes) {
+  auto locate = [&](ResizeField field) {
+    return Address{table, (position * NumResizeFields + int64_t{field}) * 4};
   };
-  return {{read(LowInput), read(HighInput)}, b.loadSplat(locate(HighWeight), b.getI32Type(), lanes)};
+  auto read = [&](ResizeField field) -> Value {
+    return arith::IndexCastOp::create(
+        b, b.getIndexType(), b.loadScalar(locate(field), b.getI32Type()));
+  };
+  return {{read(LowInput), read(HighInput)},
+          b.loadSplat(locate(HighWeight), b.getI32Type(), lanes)};
 }
 
 Layer kernels::getResizeLayer(ResizeOp op, const Target &target) {
@@ -41,12 +46,19 @@ Layer kernels::getResizeLayer(ResizeOp op, const Target &target) {
           for (const Index &down : y.inputs)
             for (const Index &along : x.inputs) {
               Index pixel = (image * from[1] + down) * from[2] + along;
-              corners.push_back(b.load({buffers.inputs[0], (pixel * to[3] + channel) * bytes}, element, lanes));
+              corners.push_back(
+                  b.load({buffers.inputs[0], (pixel * to[3] + channel) * bytes},
+                         element, lanes));
             }
-          b.store(interpolate(b, op, corners, y.weight, x.weight), {buffers.output, ((index * to[2] + column) * to[3] + channel) * bytes});
+          b.store(interpolate(b, op, corners, y.weight, x.weight),
+                  {buffers.output,
+                   ((index * to[2] + column) * to[3] + channel) * bytes});
         });
       });
     });
   };
-  return {.inputs = {op.getInput()}, .tables = {getResizeTable(op, 1), getResizeTable(op, 2)}, .maxParts = divisible, .emit = emitWith(target, emit)};
+  return {.inputs = {op.getInput()},
+          .tables = {getResizeTable(op, 1), getResizeTable(op, 2)},
+          .maxParts = divisible,
+          .emit = emitWith(target, emit)};
 }

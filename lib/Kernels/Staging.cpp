@@ -34,8 +34,9 @@ void Stager::fillWithPadding(const Index &offset, int64_t bytes) {
 /// Stages `count` elements, from the input's `first`.
 void Stager::convert(const Index &first, const Index &offset, int64_t count) {
   int64_t stagedBytes = plan.getInputBytes();
-  Type element = b.getIntegerType(plan.dot == DotKind::Floats ? 32 : input.bits);
-int64_t storedBytes = getElementBytes(element);
+  Type element =
+      b.getIntegerType(plan.dot == DotKind::Floats ? 32 : input.bits);
+  int64_t storedBytes = getElementBytes(element);
   b.forEachChunk(count, 2 * b.target.registerBytes() / stagedBytes,
                  [&](const Index &start, int64_t size) {
                    Value stored = b.load(

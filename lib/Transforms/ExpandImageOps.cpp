@@ -15,25 +15,35 @@ using namespace mlir;
 using namespace mlir::qgraph;
 
 static bool isSettled(Operation *op) {
-  return op && hasStaticShapes(op) && llvm::all_of(getCompileTimeOperands(op), [](Value operand) { return getConstantInts(operand).has_value(); });
+  return op && hasStaticShapes(op) &&
+         llvm::all_of(getCompileTimeOperands(op), [](Value operand) {
+           return getConstantInts(operand).has_value();
+         });
 }
 
 /// The part of an image that has `dims`, from the pixel `top`, `left`.
-static Value crop(ImplicitLocOpBuilder &b, Value image, int64_t top, int64_t left, ArrayRef<int64_t> dims) {
-  if (getDims(image) == dims) return image;
+static Value crop(ImplicitLocOpBuilder &b, Value image, int64_t top,
+                  int64_t left, ArrayRef<int64_t> dims) {
+  if (getDims(image) == dims)
+    return image;
   Value begin = createIndexVector(b, b.getLoc(), {0, top, left});
-  Value end = createIndexVector(b, b.getLoc(), {dims[0], top + dims[1], left + dims[2]});
+  Value end = createIndexVector(b, b.getLoc(),
+                                {dims[0], top + dims[1], left + dims[2]});
   Value steps = createIndexVector(b, b.getLoc(), {1, 1, 1});
-  return build<StridedSliceOp>(b, getElementTypeOrSelf(image), image, begin, end, steps);
+  return build<StridedSliceOp>(b, getElementTypeOrSelf(image), image, begin,
+                               end, steps);
 }
 
 static Values expand(ImplicitLocOpBuilder &b, SpaceToBatchOp op) {
   Dims cells(8, 0);
   llvm::copy(*getConstantInts(op.getMargins()), cells.begin() + 2);
   Value table = reshape(b, createIndexVector(b, b.getLoc(), cells), {4, 2});
-  Value padded = buildFolded<PadOp>(b, op.getType().getElementType(), op.getInput(), table, Value());
+  Value padded = buildFolded<PadOp>(b, op.getType().getElementType(),
+                                    op.getInput(), table, Value());
   ArrayRef<int64_t> dims = getDims(op.getOutput());
-  Value blocks = reshape(b, padded, {getDims(op.getInput())[0], dims[1], op.getBlock()[0], dims[2], op.getBlock()[1], dims[3]});
+  Value blocks = reshape(b, padded,
+                         {getDims(op.getInput())[0], dims[1], op.getBlock()[0],
+                          dims[2], op.getBlock()[1], dims[3]});
   return {reshape(b, transpose(b, blocks, {2, 4, 0, 1, 3, 5}), dims)};
 }
 
@@ -41,8 +51,12 @@ static Values expand(ImplicitLocOpBuilder &b, BatchToSpaceOp op) {
   ArrayRef<int64_t> parts = getDims(op.getInput());
   ArrayRef<int64_t> dims = getDims(op.getOutput());
   ArrayRef<int64_t> block = op.getBlock();
-  Value blocks = reshape(b, op.getInput(), {block[0], block[1], dims[0], parts[1], parts[2], dims[3]});
-  Value whole = reshape(b, transpose(b, blocks, {2, 3, 0, 4, 1, 5}), {dims[0], parts[1] * block[0], parts[2] * block[1], dims[3]});
+  Value blocks =
+      reshape(b, op.getInput(),
+              {block[0], block[1], dims[0], parts[1], parts[2], dims[3]});
+  Value whole =
+      reshape(b, transpose(b, blocks, {2, 3, 0, 4, 1, 5}),
+              {dims[0], parts[1] * block[0], parts[2] * block[1], dims[3]});
   Dims margins = *getConstantInts(op.getMargins());
   return {crop(b, whole, margins[0], margins[2], dims)};
 }
@@ -53,21 +67,26 @@ static Values expand(ImplicitLocOpBuilder &b, BatchToSpaceOp op) {
 template <typename OpT>
 static Values dilate(ImplicitLocOpBuilder &b, BatchToSpaceOp op) {
   auto conv = op.getInput().getDefiningOp<OpT>();
-  if (!isSettled(conv) || !conv->hasOneUse()) return {};
+  if (!isSettled(conv) || !conv->hasOneUse())
+    return {};
   auto split = conv.getInput().template getDefiningOp<SpaceToBatchOp>();
   Window window = conv.getConvShape().window;
-  if (!isSettled(split) || split.getBlock() != op.getBlock() || window.y.stride != 1 || window.x.stride != 1)
+  if (!isSettled(split) || split.getBlock() != op.getBlock() ||
+      window.y.stride != 1 || window.x.stride != 1)
     return {};
   Dims added = *getConstantInts(split.getMargins());
   Dims cropped = *getConstantInts(op.getMargins());
   Dims dilations;
   Dims padding;
-  for (auto [axis, block] : llvm::zip_equal(std::array{window.y, window.x}, op.getBlock())) {
+  for (auto [axis, block] :
+       llvm::zip_equal(std::array{window.y, window.x}, op.getBlock())) {
     dilations.push_back(axis.dilation * block);
     for (int64_t own : {axis.before, axis.after})
-      padding.push_back(own * block + added[padding.size()] - cropped[padding.size()]);
+      padding.push_back(own * block + added[padding.size()] -
+                        cropped[padding.size()]);
   }
-  if (op.getType().getNumElements() == 0 || !llvm::all_of(llvm::concat<int64_t>(dilations, padding), llvm::isInt<31>))
+  if (op.getType().getNumElements() == 0 ||
+      !llvm::all_of(llvm::concat<int64_t>(dilations, padding), llvm::isInt<31>))
     return {};
   auto dilated = cast<OpT>(b.clone(*conv));
   dilated.getInputMutable().assign(split.getInput());
@@ -80,7 +99,9 @@ static Values dilate(ImplicitLocOpBuilder &b, BatchToSpaceOp op) {
 
 /// The weights of a convolution that has a set of output channels for each
 /// place in a stride. Its taps run the other way, and spare ones are real zero.
-static Value getPhaseWeights(ImplicitLocOpBuilder &b, TransposeConv2DOp op, DenseElementsAttr weights, const Window &window, const Dims &dims) {
+static Value getPhaseWeights(ImplicitLocOpBuilder &b, TransposeConv2DOp op,
+                             DenseElementsAttr weights, const Window &window,
+                             const Dims &dims) {
   const auto &[y, x] = window;
   Type element = getElementTypeOrSelf(op.getWeights());
   int64_t outputs = getDims(op.getWeights())[0];
@@ -91,17 +112,23 @@ static Value getPhaseWeights(ImplicitLocOpBuilder &b, TransposeConv2DOp op, Dens
   for (int64_t channel = 0; channel < dims[0]; ++channel) {
     int64_t phase = channel / outputs;
     int64_t output = channel % outputs;
-    if (!element.isF32()) channels.push_back(getQuantization(element, output));
+    if (!element.isF32())
+      channels.push_back(getQuantization(element, output));
     for (int64_t tap = 0; tap < dims[1] * dims[2]; ++tap) {
       int64_t row = phase / x.stride + (dims[1] - 1 - tap / dims[2]) * y.stride;
-      int64_t column = phase % x.stride + (dims[2] - 1 - tap % dims[2]) * x.stride;
+      int64_t column =
+          phase % x.stride + (dims[2] - 1 - tap % dims[2]) * x.stride;
       if (row < y.taps && column < x.taps)
-        llvm::append_range(bytes, ArrayRef(stored).slice(((output * y.taps + row) * x.taps + column) * run, run));
+        llvm::append_range(
+            bytes, ArrayRef(stored).slice(
+                       ((output * y.taps + row) * x.taps + column) * run, run));
       else
-        bytes.append(run, static_cast<char>(element.isF32() ? 0 : channels.back().zeroPoint));
+        bytes.append(run, static_cast<char>(
+                              element.isF32() ? 0 : channels.back().zeroPoint));
     }
   }
-  if (getQuantizedAxis(element)) element = getQuantizedType(b.getContext(), channels, 0);
+  if (getQuantizedAxis(element))
+    element = getQuantizedType(b.getContext(), channels, 0);
   auto type = RankedTensorType::get(dims, element);
   return ConstantOp::create(b, type, getConstantFromBytes(type, bytes));
 }
@@ -109,32 +136,52 @@ static Value getPhaseWeights(ImplicitLocOpBuilder &b, TransposeConv2DOp op, Dens
 // Results a stride apart meet the same taps, so they are one convolution's.
 static Values expand(ImplicitLocOpBuilder &b, TransposeConv2DOp op) {
   DenseElementsAttr weights;
-  if (!matchPattern(op.getWeights(), m_Constant(&weights))) return {};
+  if (!matchPattern(op.getWeights(), m_Constant(&weights)))
+    return {};
   ArrayRef<int64_t> filter = getDims(op.getWeights());
   ArrayRef<int64_t> result = getDims(op.getOutput());
-  Window window = resolveWindow(result, filter.slice(1, 2), {.strides = op.getStrides().value_or(ArrayRef<int64_t>()), .samePadding = op.getSamePadding()});
+  Window window =
+      resolveWindow(result, filter.slice(1, 2),
+                    {.strides = op.getStrides().value_or(ArrayRef<int64_t>()),
+                     .samePadding = op.getSamePadding()});
   const auto &[y, x] = window;
   Dims dims{y.stride, x.stride, filter[0]};
   Dims padding;
-  for (auto [axis, size] : llvm::zip_equal(std::array{y, x}, getDims(op.getInput()).slice(1, 2))) {
+  for (auto [axis, size] :
+       llvm::zip_equal(std::array{y, x}, getDims(op.getInput()).slice(1, 2))) {
     dims.push_back(llvm::divideCeilSigned(axis.taps, axis.stride));
     padding.push_back(dims.back() - 1 - axis.before / axis.stride);
-    padding.push_back(std::max<int64_t>(0, (axis.before + axis.input - 1) / axis.stride - size + 1));
+    padding.push_back(std::max<int64_t>(
+        0, (axis.before + axis.input - 1) / axis.stride - size + 1));
   }
   dims.push_back(filter[3]);
-  if (failed(verifyWithinLimits(dims, [&] { return discardError(b.getContext()); })) || llvm::product_of(dims) > maxConstantBytes / 4)
+  if (failed(verifyWithinLimits(
+          dims, [&] { return discardError(b.getContext()); })) ||
+      llvm::product_of(dims) > maxConstantBytes / 4)
     return {};
 
   Value bias = op.getBias();
   int64_t phases = y.stride * x.stride;
   if (bias)
-    bias = reshape(b, buildFolded<BroadcastOp>(b, getElementTypeOrSelf(bias), bias, createIndexVector(b, b.getLoc(), {phases, filter[0]})), {phases * filter[0]});
-  Value phaseWeights = getPhaseWeights(b, op, weights, window, {phases * filter[0], dims[3], dims[4], dims[5]});
-  Value sums = build<Conv2DOp>(b, op.getType().getElementType(), op.getInput(), phaseWeights, bias, DenseI64ArrayAttr(), DenseI64ArrayAttr(), b.getDenseI64ArrayAttr(padding), false, op.getClampAttr(), op.getRescaleAttr());
-  if (!cast<TensorType>(sums.getType()).hasStaticShape()) return {};
+    bias = reshape(b,
+                   buildFolded<BroadcastOp>(
+                       b, getElementTypeOrSelf(bias), bias,
+                       createIndexVector(b, b.getLoc(), {phases, filter[0]})),
+                   {phases * filter[0]});
+  Value phaseWeights = getPhaseWeights(
+      b, op, weights, window, {phases * filter[0], dims[3], dims[4], dims[5]});
+  Value sums = build<Conv2DOp>(
+      b, op.getType().getElementType(), op.getInput(), phaseWeights, bias,
+      DenseI64ArrayAttr(), DenseI64ArrayAttr(), b.getDenseI64ArrayAttr(padding),
+      false, op.getClampAttr(), op.getRescaleAttr());
+  if (!cast<TensorType>(sums.getType()).hasStaticShape())
+    return {};
   ArrayRef<int64_t> grid = getDims(sums);
-  Value rows = reshape(b, sums, {grid[0], grid[1], grid[2], y.stride, x.stride * filter[0]});
-  Value whole = reshape(b, transpose(b, rows, {0, 1, 3, 2, 4}), {grid[0], grid[1] * y.stride, grid[2] * x.stride, filter[0]});
+  Value rows = reshape(
+      b, sums, {grid[0], grid[1], grid[2], y.stride, x.stride * filter[0]});
+  Value whole =
+      reshape(b, transpose(b, rows, {0, 1, 3, 2, 4}),
+              {grid[0], grid[1] * y.stride, grid[2] * x.stride, filter[0]});
   return {crop(b, whole, y.before % y.stride, x.before % x.stride, result)};
 }
 
@@ -143,14 +190,17 @@ struct ExpandImageOps : qgraph::impl::ExpandImageOpsPassBase<ExpandImageOps> {
   void runOnOperation() override {
     expandOps(getOperation(), [](ImplicitLocOpBuilder &b, Operation *op) {
       auto join = dyn_cast<BatchToSpaceOp>(op);
-      if (!isSettled(join)) return Values();
+      if (!isSettled(join))
+        return Values();
       Values dense = dilate<Conv2DOp>(b, join);
       return dense.empty() ? dilate<DepthwiseConv2DOp>(b, join) : dense;
     });
     expandOps(getOperation(), [](ImplicitLocOpBuilder &b, Operation *op) {
-      if (!isSettled(op)) return Values();
+      if (!isSettled(op))
+        return Values();
       return TypeSwitch<Operation *, Values>(op)
-          .Case<BatchToSpaceOp, SpaceToBatchOp, TransposeConv2DOp>([&](auto typed) { return expand(b, typed); })
+          .Case<BatchToSpaceOp, SpaceToBatchOp, TransposeConv2DOp>(
+              [&](auto typed) { return expand(b, typed); })
           .Default(Values());
     });
   }

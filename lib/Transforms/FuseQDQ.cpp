@@ -19,7 +19,8 @@ static Outcome findStoredOperands(QuantizableOpInterface op,
   auto reach = static_cast<double>(op.getNumTerms());
   for (auto [i, operand] : llvm::enumerate(op.getQuantizedOperands())) {
     auto dequantize = operand.getDefiningOp<DequantizeOp>();
-    if (!dequantize || isQuantizedTo16Bits(dequantize.getInput())) return Outcome::refused(
+    if (!dequantize || isQuantizedTo16Bits(dequantize.getInput()))
+      return Outcome::refused(
           "operand " + Twine(i) +
           " is not dequantized from 8 bits by a constant scale");
     Type type = dequantize.getInput().getType();
@@ -66,8 +67,9 @@ static Outcome fuse(QuantizableOpInterface op, FoldBuilder &b) {
   if (!real.hasOneUse())
     return Outcome::refused("the float result has another reader");
   auto quantize = cast<QuantizeOp>(*real.user_begin());
-  if (isQuantizedTo16Bits(quantize)) return Outcome::refused("the result is quantized to 16 bits");
-if (getQuantizedAxis(quantize.getType()))
+  if (isQuantizedTo16Bits(quantize))
+    return Outcome::refused("the result is quantized to 16 bits");
+  if (getQuantizedAxis(quantize.getType()))
     return Outcome::refused("the result has more than one scale");
   if (sum)
     if (Outcome outcome = buildIntegerWeights(

@@ -7,9 +7,11 @@
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name.
 extern "C" int LLVMFuzzerTestOneInput(const char *data, size_t size) {
   auto array = expectedToOptional(quantopt::parseNpy({data, size}));
-  if (!array) return 0;
+  if (!array)
+    return 0;
   // What is read must come back from being written.
   auto again = expectedToOptional(quantopt::parseNpy(formatNpy(*array)));
-  if (!again || again->shape != array->shape || again->bytes != array->bytes) std::abort();
+  if (!again || again->shape != array->shape || again->bytes != array->bytes)
+    std::abort();
   return 0;
 }

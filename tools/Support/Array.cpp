@@ -80,7 +80,7 @@ Expected<Array> quantopt::parseInline(StringRef text) {
     bool parsed = withNativeType(*type, [&]<typename T>(T) {
       std::optional<T> value = parseElement<T>(element.trim());
       if (value)
-        array.append( *value);
+        array.append(*value);
       return value.has_value();
     });
     if (!parsed)
@@ -92,8 +92,10 @@ Expected<Array> quantopt::parseInline(StringRef text) {
 
 std::string quantopt::formatInline(const Array &array) {
   std::string text = formatType(array.shape, array.type) + "=";
-  array.forEach([&](auto value) { text += fmt::format("{}{}", text.back() == '=' ? "" : ",", +value); });
-return text;
+  array.forEach([&](auto value) {
+    text += fmt::format("{}{}", text.back() == '=' ? "" : ",", +value);
+  });
+  return text;
 }
 
 Array quantopt::makeRandomArray(const TensorInfo &info,
@@ -102,10 +104,10 @@ Array quantopt::makeRandomArray(const TensorInfo &info,
   withNativeType(info.type, [&]<typename T>(T) {
     for (uint64_t left = countElements(info.shape); left != 0; --left) {
       if constexpr (std::is_floating_point_v<T>)
-        array.append( std::uniform_real_distribution<T>(-1, 1)(random));
+        array.append(std::uniform_real_distribution<T>(-1, 1)(random));
       else
         array.append(
-               static_cast<T>(random() >> (std::is_same_v<T, bool> ? 63 : 0)));
+            static_cast<T>(random() >> (std::is_same_v<T, bool> ? 63 : 0)));
     }
   });
   return array;

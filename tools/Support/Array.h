@@ -6,9 +6,9 @@
 #include "quant-opt/Compiler/Compiler.h"
 #include "llvm/Support/Error.h"
 
-#include <random>
 #include <bit>
 #include <cstring>
+#include <random>
 
 namespace quantopt {
 
@@ -46,28 +46,28 @@ struct Array {
     return {info.type, info.shape, std::vector<char>(info.getByteSize())};
   }
 
-template <typename T>
-void append(T value) {
-auto raw = std::bit_cast<std::array<char, sizeof(T)>>(value);
-bytes.insert(bytes.end(), raw.begin(), raw.end());
-}
+  template <typename T>
+  void append(T value) {
+    auto raw = std::bit_cast<std::array<char, sizeof(T)>>(value);
+    bytes.insert(bytes.end(), raw.begin(), raw.end());
+  }
 
-/// Calls `visit` with each element.
-template <typename Fn>
-void forEach(Fn visit) const {
-withNativeType(type, [&]<typename T>(T value) {
-for (size_t at = 0; at < bytes.size(); at += sizeof(T)) {
-std::memcpy(&value, &bytes[at], sizeof(T));
-visit(value);
-}
-});
-}
+  /// Calls `visit` with each element.
+  template <typename Fn>
+  void forEach(Fn visit) const {
+    withNativeType(type, [&]<typename T>(T value) {
+      for (size_t at = 0; at < bytes.size(); at += sizeof(T)) {
+        std::memcpy(&value, &bytes[at], sizeof(T));
+        visit(value);
+      }
+    });
+  }
 
-ElementType type;
+  ElementType type;
   std::vector<int64_t> shape;
   std::vector<char> bytes;
-/// The file held float64, which has been rounded.
-bool wasFloat64 = false;
+  /// The file held float64, which has been rounded.
+  bool wasFloat64 = false;
 };
 
 /// The element type that `matches`, if any does.

@@ -57,11 +57,16 @@ static std::optional<StringRef> consumeHeader(StringRef &rest) {
 
 /// Leaves booleans 0 or 1, and float64 as float32.
 static void normalize(Array &array) {
-if (array.type == ElementType::Bool)
- for (char &byte : array.bytes) byte = static_cast<char>(byte != 0);
-if (!array.wasFloat64) return;
-Array wide{ElementType::U64, array.shape, std::exchange(array.bytes, {})};
-wide.forEach([&](auto bits) { array.append(static_cast<float>(std::bit_cast<double>(static_cast<uint64_t>(bits)))); });
+  if (array.type == ElementType::Bool)
+    for (char &byte : array.bytes)
+      byte = static_cast<char>(byte != 0);
+  if (!array.wasFloat64)
+    return;
+  Array wide{ElementType::U64, array.shape, std::exchange(array.bytes, {})};
+  wide.forEach([&](auto bits) {
+    array.append(
+        static_cast<float>(std::bit_cast<double>(static_cast<uint64_t>(bits))));
+  });
 }
 
 static void reorderFromFortran(Array &array) {
@@ -89,32 +94,35 @@ Expected<Array> quantopt::parseNpy(StringRef file) {
     return createStringError("expected the .npy header of a plain array; it is "
                              "cut off, damaged or describes records");
   bool isFloat64 = descr->drop_front() == "f8";
-std::optional<ElementType> type = findElementType([&](ElementType each) {
+  std::optional<ElementType> type = findElementType([&](ElementType each) {
     return getTypeCode(each) == (isFloat64 ? "f4" : descr->drop_front());
   });
   if (!type)
     return createStringError(
         "expected float32, integer or bool elements, got '" + *descr + "'");
 
-Array array{.type = *type, .wasFloat64 = isFloat64};
-SmallVector<StringRef> dims;
+  Array array{.type = *type, .wasFloat64 = isFloat64};
+  SmallVector<StringRef> dims;
   SplitString(*shape, dims, "L, ");
   if (llvm::Error error = parseShape(join(dims, "x")).moveInto(array.shape))
     return error;
-  if (array.shape.size() > maxRank) return createStringError("rank " + Twine(array.shape.size()) + " is past the limit of " + Twine(maxRank));
-uint64_t size = isFloat64 ? 8 : getElementSize(*type);
+  if (array.shape.size() > maxRank)
+    return createStringError("rank " + Twine(array.shape.size()) +
+                             " is past the limit of " + Twine(maxRank));
+  uint64_t size = isFloat64 ? 8 : getElementSize(*type);
   uint64_t needed = SaturatingMultiply(countElements(array.shape), size);
   if (file.size() != needed)
-    return createStringError("expected " + Twine(needed) + " bytes for " +
-                             (isFloat64 ? "its float64 elements" : formatType(array.shape, *type)) + ", found " +
-                             Twine(file.size()));
+    return createStringError(
+        "expected " + Twine(needed) + " bytes for " +
+        (isFloat64 ? "its float64 elements" : formatType(array.shape, *type)) +
+        ", found " + Twine(file.size()));
   array.bytes.assign(file.begin(), file.end());
 
   if (descr->front() == '>')
     for (uint64_t at = 0; at < needed; at += size)
       std::ranges::reverse(std::span(array.bytes).subspan(at, size));
   normalize(array);
-if (*order == "True")
+  if (*order == "True")
     reorderFromFortran(array);
   return array;
 }

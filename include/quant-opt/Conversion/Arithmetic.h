@@ -20,7 +20,8 @@ Value widen(ImplicitLocOpBuilder &b, Value stored, bool isSigned);
 Value centre(ImplicitLocOpBuilder &b, Value stored, const Quantization &type);
 
 /// Integers limited to `range`, as a narrower `element`.
-Value saturate(ImplicitLocOpBuilder &b, Value value, StoredRange range, Type element);
+Value saturate(ImplicitLocOpBuilder &b, Value value, StoredRange range,
+               Type element);
 Value saturate(ImplicitLocOpBuilder &b, Value value, const Quantization &type);
 
 /// The larger of two stored bytes.
@@ -35,7 +36,8 @@ Value clampFloat(ImplicitLocOpBuilder &b, Value value, ArrayAttr clamp);
 
 /// An i32 times the ratio in `Requantization::getWords`. With a method in
 /// floats, a result far beyond any stored value is cut short.
-Value scaleByWords(ImplicitLocOpBuilder &b, RescaleMethod method, Value value, Value first, Value second);
+Value scaleByWords(ImplicitLocOpBuilder &b, RescaleMethod method, Value value,
+                   Value first, Value second);
 
 /// An i32 as a stored byte, by a requantization that all channels share.
 Value requantize(ImplicitLocOpBuilder &b, Value value,
@@ -84,7 +86,8 @@ Value combineOperands(ImplicitLocOpBuilder &b, Operation *op, ValueRange stored,
                       ScaleAddendFn scaleAddend);
 
 /// What such an op stores.
-Value computeInIntegers(ImplicitLocOpBuilder &b, Operation *op, ValueRange stored);
+Value computeInIntegers(ImplicitLocOpBuilder &b, Operation *op,
+                        ValueRange stored);
 
 /// The input positions `[begin, end)` that an undilated window covers.
 struct TapRange {

@@ -10,7 +10,13 @@
 namespace mlir::qgraph {
 
 /// Programs rely on these values: add new ones at the end.
-enum class RunStatus : uint8_t { Ok, BadWorkspace, BadIndex, BadRange, BadDomain };
+enum class RunStatus : uint8_t {
+  Ok,
+  BadWorkspace,
+  BadIndex,
+  BadRange,
+  BadDomain
+};
 
 struct RunStatusInfo {
   /// The header defines `NAME_<macro>`.
@@ -25,7 +31,8 @@ constexpr std::array<RunStatusInfo, 5> runStatuses = {{
     {"ERROR_WORKSPACE", "the workspace is null or not aligned to 64 bytes"},
     {"ERROR_INDEX", "a gather index is out of range"},
     {"ERROR_RANGE", "a quantization range is reversed, empty or above zero"},
-{"ERROR_DOMAIN", "an integer divisor is zero, or a value under a root is negative"},
+    {"ERROR_DOMAIN",
+     "an integer divisor is zero, or a value under a root is negative"},
 }};
 
 } // namespace mlir::qgraph

@@ -15,13 +15,15 @@ struct Requantization {
   /// The result's type, with the op's clamp in its range.
   Quantization output;
   RescaleMethod method = RescaleMethod::TwoStep;
-/// With the other methods, these take the multipliers' place.
-SmallVector<double> ratios;
+  /// With the other methods, these take the multipliers' place.
+  SmallVector<double> ratios;
 
-/// A channel's multiplier or ratio, as `scaleByWords` takes it.
-std::array<int32_t, 2> getWords(int64_t channel) const;
-double getRatio(int64_t channel) const { return ratios[ratios.size() == 1 ? 0 : channel]; }
-Multiplier getMultiplier(int64_t channel) const {
+  /// A channel's multiplier or ratio, as `scaleByWords` takes it.
+  std::array<int32_t, 2> getWords(int64_t channel) const;
+  double getRatio(int64_t channel) const {
+    return ratios[ratios.size() == 1 ? 0 : channel];
+  }
+  Multiplier getMultiplier(int64_t channel) const {
     return multipliers[multipliers.size() == 1 ? 0 : channel];
   }
 };

@@ -17,7 +17,8 @@ Bytes getResizeTable(ResizeOp op, int64_t axis);
 
 /// A stored result from the stored `corners`, in reading order, and the
 /// `HighWeight` of each axis. Takes scalars or vectors alike.
-Value interpolate(ImplicitLocOpBuilder &b, ResizeOp op, ValueRange corners, Value yWeight, Value xWeight);
+Value interpolate(ImplicitLocOpBuilder &b, ResizeOp op, ValueRange corners,
+                  Value yWeight, Value xWeight);
 
 } // namespace mlir::qgraph
 

@@ -41,12 +41,12 @@ struct Quantization {
   int32_t zeroPoint;
   StoredRange range;
   bool isSigned;
-unsigned bits = 8;
+  unsigned bits = 8;
 
-/// Every value that the storage can hold; `range` may be narrower.
+  /// Every value that the storage can hold; `range` may be narrower.
   StoredRange getStorageRange() const {
     int32_t least = isSigned ? -(1 << (bits - 1)) : 0;
-return {least, least + (1 << bits) - 1};
+    return {least, least + (1 << bits) - 1};
   }
 
   /// The most steps between the zero point and a value in the range.

@@ -94,7 +94,8 @@ Formula countLeadingZeros(const Formula &x);
 Formula multiplyHigh(const Formula &a, const Formula &b);
 Formula shiftRightRounding(const Formula &x, const Formula &amount);
 Formula shiftLeftSaturating(const Formula &x, int amount);
-Formula scale(const Formula &x, const Formula &mantissa, const Formula &exponent);
+Formula scale(const Formula &x, const Formula &mantissa,
+              const Formula &exponent);
 /// Times the multiplier that is nearest to `ratio`.
 Formula scale(const Formula &x, double ratio);
 Formula invertHalf(const Formula &half);

@@ -19,7 +19,8 @@ bool isTFLite(llvm::MemoryBufferRef file);
 
 /// Translates a model's first subgraph into `@main`. Nodes are located by name.
 /// On a bad or unsupported model, emits diagnostics and returns null.
-OwningOpRef<ModuleOp> importTFLite(llvm::MemoryBufferRef file, const Cut &cut, TFLiteRuntime runtime, MLIRContext *context);
+OwningOpRef<ModuleOp> importTFLite(llvm::MemoryBufferRef file, const Cut &cut,
+                                   TFLiteRuntime runtime, MLIRContext *context);
 
 /// The operators that it takes.
 std::vector<std::string> listTFLiteOperators();

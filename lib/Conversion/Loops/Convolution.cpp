@@ -9,7 +9,12 @@ using namespace mlir::qgraph::loops;
 
 namespace {
 /// The table of a quantized layer has a row of these for each output channel.
-enum ChannelField : uint8_t { WeightZeroPoint, FirstWord, SecondWord, NumFields };
+enum ChannelField : uint8_t {
+  WeightZeroPoint,
+  FirstWord,
+  SecondWord,
+  NumFields
+};
 
 struct WeightedSumEmitter {
   void operator()(ImplicitLocOpBuilder &b, const LayerBuffers &buffers);
@@ -52,7 +57,8 @@ void WeightedSumEmitter::accumulate(ImplicitLocOpBuilder &b,
     std::ranges::rotate(weightDims, weightDims.begin() + 2);
     weights.subscripts = {ky, kx, c, g, o};
   }
-  weights.array = view(b, buffers.inputs[1], weightDims, getMemoryType(op.getWeights()));
+  weights.array =
+      view(b, buffers.inputs[1], weightDims, getMemoryType(op.getWeights()));
   Access output = whole(sums.view(b, buffers));
   fillWithZero(b, output.array);
 
@@ -94,13 +100,14 @@ void WeightedSumEmitter::finish(ImplicitLocOpBuilder &b,
     });
     return;
   }
-  generic(
-      b,
-      {total, getField(b, buffers, FirstWord), getField(b, buffers, SecondWord)},
-      output, [&](ValueRange v) {
-        Value scaled = scaleByWords(b, op.getRescaleAttr().getMethod(), v[0], v[1], v[2]);
-return storeScaled(b, scaled, getResultQuantization(op));
-      });
+  generic(b,
+          {total, getField(b, buffers, FirstWord),
+           getField(b, buffers, SecondWord)},
+          output, [&](ValueRange v) {
+            Value scaled = scaleByWords(b, op.getRescaleAttr().getMethod(),
+                                        v[0], v[1], v[2]);
+            return storeScaled(b, scaled, getResultQuantization(op));
+          });
 }
 
 void WeightedSumEmitter::operator()(ImplicitLocOpBuilder &b,
@@ -122,7 +129,7 @@ static Bytes getChannelTable(WeightedSumOpInterface op, int64_t channels) {
   Bytes table;
   for (int64_t channel = 0; channel < channels; ++channel) {
     auto [first, second] = requantization.getWords(channel);
-appendBytes<int32_t>(
+    appendBytes<int32_t>(
         table, {getQuantization(op.getWeights().getType(), channel).zeroPoint,
                 first, second});
   }
@@ -149,11 +156,9 @@ Layer loops::getWeightedSumLayer(WeightedSumOpInterface op) {
 }
 
 Layer loops::getBatchMatMulLayer(BatchMatMulOp op) {
-  
+
   ScratchLayout scratch;
-  auto sums =
-      scratch.add(op.getType().getShape(),
-                  getSumType(op));
+  auto sums = scratch.add(op.getType().getShape(), getSumType(op));
 
   auto emit = [=](ImplicitLocOpBuilder &b,
                   const LayerBuffers &buffers) mutable {

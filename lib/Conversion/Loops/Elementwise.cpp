@@ -10,8 +10,10 @@ using namespace mlir::qgraph::loops;
 
 Layer loops::getElementwiseLayer(Operation *op) {
   auto emit = [op](ImplicitLocOpBuilder &b, const LayerBuffers &buffers) {
-    forEachElement(b, op, buffers, [&](ValueRange stored) { return computeInIntegers(b, op, stored); });
-};
+    forEachElement(b, op, buffers, [&](ValueRange stored) {
+      return computeInIntegers(b, op, stored);
+    });
+  };
   return {.inputs = op->getOperands(), .emit = emit};
 }
 
@@ -39,8 +41,7 @@ Layer loops::getCastLayer(Operation *op) {
     generic(b, inputs, whole(viewAs(b, buffers.output, op->getResult(0))),
             [&](ValueRange v) {
               if (quantizeOp)
-                return quantize(b, v[0], v[1], v[2],
-                                getResultQuantization(op),
+                return quantize(b, v[0], v[1], v[2], getResultQuantization(op),
                                 quantizeOp.getRounding());
               return dequantize(b, v[0], channels[0].isSigned, v[1], v[2]);
             });

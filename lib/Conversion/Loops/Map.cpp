@@ -33,8 +33,8 @@ Layer loops::getReduceLayer(ReduceOp op) {
 
 Layer loops::getCheckLayer(CheckRangeOp op) {
   RunStatus code = op.getDomain() ? RunStatus::BadDomain : RunStatus::BadRange;
-auto emit = [code](ImplicitLocOpBuilder &b, const LayerBuffers &buffers) {
-Value all = view(b, buffers.scratch, {}, b.getI8Type());
+  auto emit = [code](ImplicitLocOpBuilder &b, const LayerBuffers &buffers) {
+    Value all = view(b, buffers.scratch, {}, b.getI8Type());
     fill(b, all, arith::ConstantIntOp::create(b, 1, 8));
     generic(b, whole(buffers.inputs[0]), whole(all),
             [&](ValueRange v) -> Value {

@@ -39,7 +39,8 @@ static Value getProbability(ImplicitLocOpBuilder &b, Value exponential,
                             Value sum, Value reciprocal, int64_t bits) {
   Value zeros = arith::TruncIOp::create(
       b, b.getI32Type(), math::CountLeadingZerosOp::create(b, sum));
-  Value shift = arith::SubIOp::create(b, intLike(b, zeros, 64 + 11 - bits), zeros);
+  Value shift =
+      arith::SubIOp::create(b, intLike(b, zeros, 64 + 11 - bits), zeros);
   return shiftRightRounding(b, multiplyHigh(b, reciprocal, exponential), shift);
 }
 
@@ -62,7 +63,8 @@ void SoftmaxEmitter::operator()(ImplicitLocOpBuilder &b,
                                 const LayerBuffers &buffers) {
   bool quantized = isQuantized(op.getInput());
   Access input = whole(view(b, buffers.inputs[0], dims, largest.element));
-  Access output = whole(view(b, buffers.output, dims, getMemoryType(op.getOutput())));
+  Access output =
+      whole(view(b, buffers.output, dims, getMemoryType(op.getOutput())));
   Access rowLargest = whole(largest.view(b, buffers));
   Access rowSum = whole(sums.view(b, buffers));
 
@@ -91,12 +93,14 @@ void SoftmaxEmitter::operator()(ImplicitLocOpBuilder &b,
   Access rowReciprocal = whole(reciprocals.view(b, buffers));
   generic(b, rowSum, rowReciprocal,
           [&](ValueRange v) { return getReciprocal(b, v[0]); });
-  generic(b, {input, rowLargest, rowSum, rowReciprocal}, output,
-          [&](ValueRange v) {
-            Value exponential = getExponential(b, buffers, v[0], v[1]);
-            return storeScaled(b, getProbability(b, exponential, v[2], v[3], getQuantization(op.getType()).bits),
-                               getResultQuantization(op));
-          });
+  generic(
+      b, {input, rowLargest, rowSum, rowReciprocal}, output, [&](ValueRange v) {
+        Value exponential = getExponential(b, buffers, v[0], v[1]);
+        return storeScaled(b,
+                           getProbability(b, exponential, v[2], v[3],
+                                          getQuantization(op.getType()).bits),
+                           getResultQuantization(op));
+      });
 }
 
 Layer loops::getSoftmaxLayer(SoftmaxOp op) {

@@ -18,19 +18,21 @@ using namespace mlir::qgraph;
 using namespace mlir::qgraph::graphdef;
 
 static auto getFamilies() {
-return std::array{getArrayOperators(), getFloatOperators(), getMovementOperators(),
-        getQuantizedOperators()};
+  return std::array{getArrayOperators(), getFloatOperators(),
+                    getMovementOperators(), getQuantizedOperators()};
 }
 
 std::vector<std::string> qgraph::listGraphDefOperators() {
-std::vector<std::string> names;
-for (ArrayRef<Operator> family : getFamilies())
-for (const Operator &row : family) for (StringRef name : llvm::split(row.names, ' ')) names.emplace_back(name);
-return names;
+  std::vector<std::string> names;
+  for (ArrayRef<Operator> family : getFamilies())
+    for (const Operator &row : family)
+      for (StringRef name : llvm::split(row.names, ' '))
+        names.emplace_back(name);
+  return names;
 }
 
 static const Operator *lookupOperator(StringRef name) {
-for (ArrayRef<Operator> family : getFamilies())
+  for (ArrayRef<Operator> family : getFamilies())
     for (const Operator &row : family)
       if (llvm::is_contained(llvm::split(row.names, ' '), name))
         return &row;
@@ -244,8 +246,9 @@ static LogicalResult parse(StringRef bytes, bool isText, GraphDef &file,
     return emitError(loc, "expected a whole binary GraphDef; the file is cut "
                           "off, damaged or of another kind");
   }
-  if (failed(verifyNodeCount(file.node_size(), loc))) return failure();
-if (file.node().empty())
+  if (failed(verifyNodeCount(file.node_size(), loc)))
+    return failure();
+  if (file.node().empty())
     return emitError(loc, "expected a GraphDef with nodes, found none");
   return success();
 }

@@ -23,10 +23,6 @@ static Formula softplus(Term x) {
   return max(x, 0.0) + log(1.0 + exp(-abs(x)));
 }
 
-
-
-
-
 /// The only element of a constant.
 static std::optional<double> readScalar(Value tensor) {
   DenseElementsAttr constant;

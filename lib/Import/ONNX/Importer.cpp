@@ -22,20 +22,22 @@ static std::string getOperatorName(const NodeProto &node) {
 }
 
 static auto getFamilies() {
-return std::array{getElementwiseOperators(), getIndexingOperators(), getPoolOperators(),
-        getProductOperators(), getQuantizedOperators(), getReductionOperators(),
-        getResizeOperators(), getShapeOperators()};
+  return std::array{getElementwiseOperators(), getIndexingOperators(),
+                    getPoolOperators(),        getProductOperators(),
+                    getQuantizedOperators(),   getReductionOperators(),
+                    getResizeOperators(),      getShapeOperators()};
 }
 
 std::vector<std::string> qgraph::listONNXOperators() {
-std::vector<std::string> names;
-for (ArrayRef<Operator> family : getFamilies())
-for (const Operator &row : family) names.emplace_back(row.name);
-return names;
+  std::vector<std::string> names;
+  for (ArrayRef<Operator> family : getFamilies())
+    for (const Operator &row : family)
+      names.emplace_back(row.name);
+  return names;
 }
 
 static const Operator *lookupOperator(StringRef name) {
-for (ArrayRef<Operator> family : getFamilies())
+  for (ArrayRef<Operator> family : getFamilies())
     if (const auto *row = std::ranges::find(family, name, &Operator::name);
         row != family.end())
       return row;
@@ -253,8 +255,9 @@ static FailureOr<int64_t> parse(StringRef bytes, ModelProto &model,
       !model.has_graph())
     return emitError(loc, "expected a whole ONNX model; the file is cut off, "
                           "damaged or of another kind");
-  if (failed(verifyNodeCount(model.graph().node_size(), loc))) return failure();
-for (const auto &imported : model.opset_import()) {
+  if (failed(verifyNodeCount(model.graph().node_size(), loc)))
+    return failure();
+  for (const auto &imported : model.opset_import()) {
     if (!isStandard(imported.domain()))
       continue;
     if (imported.version() < firstOpset)
@@ -264,8 +267,8 @@ for (const auto &imported : model.opset_import()) {
              << " or later with onnx.version_converter";
     return imported.version();
   }
-  
-if (llvm::any_of(model.graph().node(), [](const NodeProto &node) {
+
+  if (llvm::any_of(model.graph().node(), [](const NodeProto &node) {
         return isStandard(node.domain());
       }))
     return emitError(

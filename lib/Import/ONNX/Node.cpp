@@ -80,4 +80,3 @@ Dims Node::getConstantList(size_t input, StringRef attribute) {
     emitError() << attribute << " that are not constant are unsupported";
   return values.value_or(Dims());
 }
-

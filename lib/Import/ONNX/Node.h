@@ -17,9 +17,8 @@ class Node : public NodeBuilder {
 public:
   Node(ImplicitLocOpBuilder &b, const NodeProto &def, int64_t opset,
        StringRef dataFolder)
-      : NodeBuilder(b, def.op_type()), def(def), opset(opset), dataFolder(dataFolder) {}
-
-  
+      : NodeBuilder(b, def.op_type()), def(def), opset(opset),
+        dataFolder(dataFolder) {}
 
   // Attributes. One that a translation never asks for is reported as
   // unsupported, since it may change the op's meaning.
@@ -52,12 +51,10 @@ public:
 
   const NodeProto &def;
   int64_t opset;
-  
 
 private:
   StringRef dataFolder;
   llvm::StringSet<> known;
-  
 };
 
 struct Operator {

@@ -8,22 +8,28 @@ using namespace mlir::qgraph::tflite;
 
 static Values importQuantize(Node &node) {
   if (!isQuantized(node[0]))
-    return {node.build<QuantizeOp>(node[0], Rounding::TiesAway, /*clamp=*/ArrayAttr())};
-  return {node.build<RequantizeOp>(node[0], /*clamp=*/ArrayAttr(), node.getRescale(RatioPrecision::F64))};
+    return {node.build<QuantizeOp>(node[0], Rounding::TiesAway,
+                                   /*clamp=*/ArrayAttr())};
+  return {node.build<RequantizeOp>(node[0], /*clamp=*/ArrayAttr(),
+                                   node.getRescale(RatioPrecision::F64))};
 }
 
 static Values importDequantize(Node &node) {
   // Weights in float16 have been read as float32.
-  if (node.getElement(0).isF32()) return {node[0]};
+  if (node.getElement(0).isF32())
+    return {node[0]};
   return {node.build<DequantizeOp>(node[0])};
 }
 
 static Values importFakeQuant(Node &node) {
   const auto *options = node.requireOptions<FakeQuantOptions>();
-  if (!options) return {};
+  if (!options)
+    return {};
   Value low = createFloat(node.b, node.b.getLoc(), options->min());
   Value high = createFloat(node.b, node.b.getLoc(), options->max());
-  return {node.build<FakeQuantOp>(node[0], low, high, FakeQuantForm::TFLite, static_cast<uint64_t>(options->num_bits()), options->narrow_range())};
+  return {node.build<FakeQuantOp>(node[0], low, high, FakeQuantForm::TFLite,
+                                  static_cast<uint64_t>(options->num_bits()),
+                                  options->narrow_range())};
 }
 
 // Stored values are cast; scales take no part.
@@ -35,12 +41,12 @@ static Values importCast(Node &node) {
 }
 
 ArrayRef<OperatorInfo> qgraph::tflite::getCastOperators() {
-using enum BuiltinOperator;
-static const OperatorInfo operators[] = {
-{CAST, "p>p", Movable, importCast},
-{DEQUANTIZE, "r>x", Float, importDequantize},
-{FAKE_QUANT, "x>x", Float, importFakeQuant},
-{QUANTIZE, "r>x", Quantized | PerAxis, importQuantize},
-};
-return operators;
+  using enum BuiltinOperator;
+  static const OperatorInfo operators[] = {
+      {CAST, "p>p", Movable, importCast},
+      {DEQUANTIZE, "r>x", Float, importDequantize},
+      {FAKE_QUANT, "x>x", Float, importFakeQuant},
+      {QUANTIZE, "r>x", Quantized | PerAxis, importQuantize},
+  };
+  return operators;
 }

@@ -31,14 +31,17 @@ std::optional<int> findPowerOfTwo(float scale);
 /// The 513 knots of `function` over the reals that int16 spans. `T` is the
 /// precision in which they are computed.
 template <typename T>
-SmallVector<int32_t> sampleFunction(T inputScale, int32_t inputZeroPoint, T outputScale, function_ref<T(T)> function);
+SmallVector<int32_t> sampleFunction(T inputScale, int32_t inputZeroPoint,
+                                    T outputScale, function_ref<T(T)> function);
 
 /// The line through `knots`, which lie `2^bits` apart, at `position >= 0`. It
 /// is given as the knot before, and the rest with `bits` fraction bits.
-std::pair<Formula, Formula> followKnots(Node &node, ArrayRef<int32_t> knots, const Formula &position, int bits);
+std::pair<Formula, Formula> followKnots(Node &node, ArrayRef<int32_t> knots,
+                                        const Formula &position, int bits);
 
 /// What `sampleFunction` gave, at the int16 `x`.
-Formula interpolateSamples(Node &node, ArrayRef<int32_t> knots, const Formula &x);
+Formula interpolateSamples(Node &node, ArrayRef<int32_t> knots,
+                           const Formula &x);
 
 /// `sigmoid(i / 24)` in Q16, for `i` below 256, as the reference has it.
 SmallVector<int32_t> getSigmoidKnots();

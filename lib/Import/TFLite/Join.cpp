@@ -11,18 +11,25 @@ using namespace mlir::qgraph::tflite;
 static Values rescaleInputs(Node &node) {
   Values inputs(node.inputs.begin(), node.inputs.end());
   for (Value &input : inputs) {
-    if (!isPerTensor8Bit(getElementTypeOrSelf(input)) || !isPerTensor8Bit(node.resultElement)) {
+    if (!isPerTensor8Bit(getElementTypeOrSelf(input)) ||
+        !isPerTensor8Bit(node.resultElement)) {
       input = node.withResultElement(input);
       continue;
     }
-    if (getElementTypeOrSelf(input) == node.resultElement) continue;
+    if (getElementTypeOrSelf(input) == node.resultElement)
+      continue;
     Quantization from = getQuantization(input.getType());
     Quantization to = node.getResultType();
     if (from.isSigned || to.isSigned)
-      node.emitError() << "expected int8 inputs quantized as the result, with scale " << to.scale << " and zero point " << to.zeroPoint << "; found " << from.scale << " and " << from.zeroPoint;
+      node.emitError()
+          << "expected int8 inputs quantized as the result, with scale "
+          << to.scale << " and zero point " << to.zeroPoint << "; found "
+          << from.scale << " and " << from.zeroPoint;
     float factor = from.scale * (1 / to.scale);
     float offset = static_cast<float>(-from.zeroPoint) * factor;
-    input = node.createLookup(input, [&](int32_t x) { return static_cast<float>(x) * factor + offset; });
+    input = node.createLookup(input, [&](int32_t x) {
+      return static_cast<float>(x) * factor + offset;
+    });
   }
   return inputs;
 }
@@ -30,24 +37,29 @@ static Values rescaleInputs(Node &node) {
 static Values importConcatenation(Node &node) {
   if (node.getOption(&ConcatenationOptions::activation) != Activation::NONE)
     node.emitError() << "a fused activation is unsupported";
-  return {node.concat(rescaleInputs(node), node.getOption(&ConcatenationOptions::axis))};
+  return {node.concat(rescaleInputs(node),
+                      node.getOption(&ConcatenationOptions::axis))};
 }
 
 static Values importPack(Node &node) {
-  return {node.build<PackOp>(ValueRange(rescaleInputs(node)), int64_t{node.getOption(&PackOptions::axis)})};
+  return {node.build<PackOp>(ValueRange(rescaleInputs(node)),
+                             int64_t{node.getOption(&PackOptions::axis)})};
 }
 
 static Values importUnpack(Node &node) {
   size_t count = node.op.outputs()->size();
-  return node.finish(UnpackOp::create(node.b, SmallVector<Type>(count, UnrankedTensorType::get(node.getElement(0))), node[0], int64_t{node.getOption(&UnpackOptions::axis)}, count));
+  return node.finish(UnpackOp::create(
+      node.b,
+      SmallVector<Type>(count, UnrankedTensorType::get(node.getElement(0))),
+      node[0], int64_t{node.getOption(&UnpackOptions::axis)}, count));
 }
 
 ArrayRef<OperatorInfo> qgraph::tflite::getJoinOperators() {
-using enum BuiltinOperator;
-static const OperatorInfo operators[] = {
-{CONCATENATION, "p*>p", Movable, importConcatenation},
-{PACK, "p*>p", Movable, importPack},
-{UNPACK, "p>p*", Movable, importUnpack},
-};
-return operators;
+  using enum BuiltinOperator;
+  static const OperatorInfo operators[] = {
+      {CONCATENATION, "p*>p", Movable, importConcatenation},
+      {PACK, "p*>p", Movable, importPack},
+      {UNPACK, "p>p*", Movable, importUnpack},
+  };
+  return operators;
 }

@@ -11,14 +11,18 @@ using namespace mlir::qgraph;
 using namespace mlir::qgraph::tflite;
 
 static auto getFamilies() {
-  return std::array{getActivationOperators(), getArithmeticOperators(), getCastOperators(), getConvolutionOperators(), getImageOperators(),
-      getIndexingOperators(), getJoinOperators(), getMovementOperators(), getNormalizationOperators(), getReductionOperators()};
+  return std::array{getActivationOperators(),    getArithmeticOperators(),
+                    getCastOperators(),          getConvolutionOperators(),
+                    getImageOperators(),         getIndexingOperators(),
+                    getJoinOperators(),          getMovementOperators(),
+                    getNormalizationOperators(), getReductionOperators()};
 }
 
 const OperatorInfo *qgraph::tflite::lookupOperator(BuiltinOperator opcode) {
   for (ArrayRef<OperatorInfo> family : getFamilies())
     for (const OperatorInfo &row : family)
-      if (row.opcode == opcode) return &row;
+      if (row.opcode == opcode)
+        return &row;
   return nullptr;
 }
 
@@ -31,15 +35,18 @@ std::vector<std::string> qgraph::listTFLiteOperators() {
 }
 
 static std::string expandLetters(StringRef letters, size_t count) {
-  if (letters.ends_with("*")) return std::string(std::max<size_t>(count, 1), letters.front());
+  if (letters.ends_with("*"))
+    return std::string(std::max<size_t>(count, 1), letters.front());
   return letters.str();
 }
 
-std::string qgraph::tflite::getInputLetters(const OperatorInfo &info, size_t count) {
+std::string qgraph::tflite::getInputLetters(const OperatorInfo &info,
+                                            size_t count) {
   return expandLetters(info.signature.split('>').first, count);
 }
 
-std::string qgraph::tflite::getResultLetters(const OperatorInfo &info, size_t count) {
+std::string qgraph::tflite::getResultLetters(const OperatorInfo &info,
+                                             size_t count) {
   return expandLetters(info.signature.split('>').second, count);
 }
 
@@ -47,41 +54,58 @@ static Form getForm(const Subgraph &graph, int32_t index) {
   const Tensor &tensor = graph.getTensor(index);
   switch (tensor.type()) {
   case tflite::TensorType::FLOAT16:
-  case tflite::TensorType::FLOAT32: return Float;
-  case tflite::TensorType::BOOL: return Bool;
+  case tflite::TensorType::FLOAT32:
+    return Float;
+  case tflite::TensorType::BOOL:
+    return Bool;
   case tflite::TensorType::INT32:
-  case tflite::TensorType::INT64: return Integer;
+  case tflite::TensorType::INT64:
+    return Integer;
   default:
-    if (!graph.isQuantized(index)) return Narrow;
-    if (tensor.quantization()->scale()->size() > 1) return PerAxis;
-    return tensor.type() == tflite::TensorType::INT16 ? Quantized16 : Quantized8;
+    if (!graph.isQuantized(index))
+      return Narrow;
+    if (tensor.quantization()->scale()->size() > 1)
+      return PerAxis;
+    return tensor.type() == tflite::TensorType::INT16 ? Quantized16
+                                                      : Quantized8;
   }
 }
 
 /// The forms that a letter allows, where the `x` have the form `data`.
 static unsigned getForms(char letter, unsigned data) {
   switch (llvm::toLower(letter)) {
-  case 'x': return data;
-  case 'w': return (data == Quantized8 ? 0 : data) | Quantized8 | PerAxis;
-  case 'r': return Real | PerAxis;
-  case 'i': return Integer;
-  case 'b': return Bool;
-  default: return Movable;
+  case 'x':
+    return data;
+  case 'w':
+    return (data == Quantized8 ? 0 : data) | Quantized8 | PerAxis;
+  case 'r':
+    return Real | PerAxis;
+  case 'i':
+    return Integer;
+  case 'b':
+    return Bool;
+  default:
+    return Movable;
   }
 }
 
 static std::string describeType(const Subgraph &graph, int32_t index) {
   std::string name = EnumNameTensorType(graph.getTensor(index).type());
   Form form = getForm(graph, index);
-  if (form == Narrow) return "unquantized " + name;
+  if (form == Narrow)
+    return "unquantized " + name;
   return form == PerAxis ? "per-axis " + name : name;
 }
 
-std::string qgraph::tflite::describeIfUnsupported(const Subgraph &graph, const Operator &op) {
+std::string qgraph::tflite::describeIfUnsupported(const Subgraph &graph,
+                                                  const Operator &op) {
   std::string name = graph.getOperatorName(op);
   const OperatorInfo *info = lookupOperator(graph.getOpcode(op));
-  if (name == "CUSTOM 'edgetpu-custom-op'") return name + ": this model was compiled for the Edge TPU; use the .tflite file that went into edgetpu_compiler";
-if (!info) return name;
+  if (name == "CUSTOM 'edgetpu-custom-op'")
+    return name + ": this model was compiled for the Edge TPU; use the .tflite "
+                  "file that went into edgetpu_compiler";
+  if (!info)
+    return name;
 
   SmallVector<int32_t> inputs = elementsOf(op.inputs());
   SmallVector<int32_t> outputs = elementsOf(op.outputs());
@@ -92,21 +116,30 @@ if (!info) return name;
 
   // A wrong count of tensors is an error of its own, later.
   SmallVector<std::pair<char, int32_t>> uses;
-  for (auto [letter, index] : llvm::zip(getInputLetters(*info, inputs.size()), inputs))
-    if (index != absentTensor) uses.emplace_back(letter, index);
-  for (auto [letter, index] : llvm::zip(getResultLetters(*info, outputs.size()), outputs))
+  for (auto [letter, index] :
+       llvm::zip(getInputLetters(*info, inputs.size()), inputs))
+    if (index != absentTensor)
+      uses.emplace_back(letter, index);
+  for (auto [letter, index] :
+       llvm::zip(getResultLetters(*info, outputs.size()), outputs))
     uses.emplace_back(letter, index);
   auto *first = std::ranges::find(uses, 'x', &std::pair<char, int32_t>::first);
-  unsigned data = first == uses.end() ? 0 : getForm(graph, first->second) & info->forms;
+  unsigned data =
+      first == uses.end() ? 0 : getForm(graph, first->second) & info->forms;
 
   bool fits = true;
-  llvm::SetVector<std::string, SmallVector<std::string>, std::set<std::string>> types;
+  llvm::SetVector<std::string, SmallVector<std::string>, std::set<std::string>>
+      types;
   for (auto [letter, index] : uses) {
     // Old hybrid models call their int8 weights uint8.
-    bool isOldHybrid = letter == 'w' && data == Float && graph.getTensor(index).type() == tflite::TensorType::UINT8;
-    bool isAllowed = (getForm(graph, index) & getForms(letter, data)) != 0 && !isOldHybrid;
+    bool isOldHybrid =
+        letter == 'w' && data == Float &&
+        graph.getTensor(index).type() == tflite::TensorType::UINT8;
+    bool isAllowed =
+        (getForm(graph, index) & getForms(letter, data)) != 0 && !isOldHybrid;
     fits = fits && isAllowed;
-    if (!isAllowed || letter == 'x') types.insert(describeType(graph, index));
+    if (!isAllowed || letter == 'x')
+      types.insert(describeType(graph, index));
   }
   return fits ? "" : name + " on " + llvm::join(types, " and ") + " tensors";
 }

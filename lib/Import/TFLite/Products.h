@@ -25,7 +25,8 @@ struct Products {
 };
 
 /// Builds the op itself, on the given input, for a result of `element`.
-using MultiplyFn = function_ref<Value(Type element, Value input, Value bias, ArrayAttr clamp, RescaleAttr rescale)>;
+using MultiplyFn = function_ref<Value(Type element, Value input, Value bias,
+                                      ArrayAttr clamp, RescaleAttr rescale)>;
 
 /// One op for float and 8-bit inputs. The int16 and hybrid forms are raw sums
 /// and a map.

@@ -24,7 +24,8 @@ FailureOr<Selection> select(const Subgraph &graph, const Cut &cut,
                             MLIRContext *context);
 
 /// The last tensors that the inputs give without the operators at `positions`.
-SmallVector<int32_t> findCutBefore(const Selection &selection, const DenseSet<size_t> &positions);
+SmallVector<int32_t> findCutBefore(const Selection &selection,
+                                   const DenseSet<size_t> &positions);
 
 } // namespace mlir::qgraph::tflite
 

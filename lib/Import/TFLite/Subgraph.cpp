@@ -29,7 +29,8 @@ FailureOr<Subgraph> Subgraph::open(llvm::MemoryBufferRef file,
   if (sizeOf(model->subgraphs()) == 0)
     return emitError(loc, "expected a subgraph, the model has none");
   Subgraph subgraph(file.getBuffer(), model);
-if (failed(verifyNodeCount(sizeOf(subgraph.getGraph().operators()), loc))) return failure();
+  if (failed(verifyNodeCount(sizeOf(subgraph.getGraph().operators()), loc)))
+    return failure();
   if (failed(subgraph.verifyIndices(loc)))
     return failure();
   return subgraph;
@@ -126,10 +127,11 @@ static bool hasScales(const tflite::Tensor &tensor) {
 }
 
 bool Subgraph::isHalfConstant(int32_t index) const {
-const Tensor &tensor = getTensor(index);
-if (tensor.type() != TensorType::FLOAT16 || tensor.buffer() == 0) return false;
-const Buffer &buffer = *model->buffers()->Get(tensor.buffer());
-return sizeOf(buffer.data()) != 0 || buffer.offset() > 1;
+  const Tensor &tensor = getTensor(index);
+  if (tensor.type() != TensorType::FLOAT16 || tensor.buffer() == 0)
+    return false;
+  const Buffer &buffer = *model->buffers()->Get(tensor.buffer());
+  return sizeOf(buffer.data()) != 0 || buffer.offset() > 1;
 }
 
 std::string Subgraph::findUnsupportedFeature(int32_t index) const {
@@ -142,8 +144,11 @@ std::string Subgraph::findUnsupportedFeature(int32_t index) const {
     return "weights in another file";
   if (tensor.quantization() && tensor.quantization()->details_kind() != 0)
     return "custom or blockwise quantization";
-  if (tensor.type() == TensorType::INT16 && isQuantized(index) && tensor.quantization()->scale()->size() > 1) return "per-axis INT16 tensors";
-if (isHalfConstant(index) || tensor.type() == TensorType::FLOAT32 || getIntegerWidth(tensor.type()) != 0)
+  if (tensor.type() == TensorType::INT16 && isQuantized(index) &&
+      tensor.quantization()->scale()->size() > 1)
+    return "per-axis INT16 tensors";
+  if (isHalfConstant(index) || tensor.type() == TensorType::FLOAT32 ||
+      getIntegerWidth(tensor.type()) != 0)
     return "";
   std::string name = EnumNameTensorType(tensor.type());
   return name.empty() ? "tensors of an unknown type" : name + " tensors";
@@ -153,7 +158,7 @@ if (isHalfConstant(index) || tensor.type() == TensorType::FLOAT32 || getIntegerW
 bool Subgraph::isQuantized(int32_t index) const {
   const Tensor &tensor = getTensor(index);
   unsigned width = getIntegerWidth(tensor.type());
-return (width == 8 || width == 16) && hasScales(tensor);
+  return (width == 8 || width == 16) && hasScales(tensor);
 }
 
 FailureOr<Type> Subgraph::getElementType(int32_t index, Location loc) const {
@@ -162,7 +167,8 @@ FailureOr<Type> Subgraph::getElementType(int32_t index, Location loc) const {
   const Tensor &tensor = getTensor(index);
   if (std::string feature = findUnsupportedFeature(index); !feature.empty())
     return emitError() << feature << " are unsupported";
-  if (tensor.type() == TensorType::FLOAT32 || isHalfConstant(index)) return Type(b.getF32Type());
+  if (tensor.type() == TensorType::FLOAT32 || isHalfConstant(index))
+    return Type(b.getF32Type());
   bool isSigned = tensor.type() != TensorType::UINT8;
   unsigned width = getIntegerWidth(tensor.type());
   if (!isQuantized(index))
@@ -235,8 +241,10 @@ FailureOr<DenseElementsAttr> Subgraph::getData(int32_t index,
       return emitTensorError(index, loc)
              << "its data lies past the end; the file is cut off";
   }
-  ShapedType stored = isHalfConstant(index) ? type->clone(Float16Type::get(loc.getContext())) : *type;
-int64_t needed = getTensorBytes(stored);
+  ShapedType stored = isHalfConstant(index)
+                          ? type->clone(Float16Type::get(loc.getContext()))
+                          : *type;
+  int64_t needed = getTensorBytes(stored);
   if (data.empty() && needed != 0)
     return DenseElementsAttr();
   // Like the reference, accept a buffer that is longer than its tensor.
@@ -244,8 +252,14 @@ int64_t needed = getTensorBytes(stored);
     return emitTensorError(index, loc)
            << "shape " << formatDims(type->getShape()) << " needs " << needed
            << " bytes, its buffer has " << data.size();
-  if (failed(verifyConstantSize(*type, [&] { return emitTensorError(index, loc); }))) return failure();
-DenseElementsAttr constant = getConstantFromBytes(stored, ArrayRef(data.begin(), needed));
-if (!isHalfConstant(index)) return constant;
-return constant.mapValues(type->getElementType(), [](const APFloat &half) { return APInt::floatToBits(half.convertToFloat()); });
+  if (failed(verifyConstantSize(*type,
+                                [&] { return emitTensorError(index, loc); })))
+    return failure();
+  DenseElementsAttr constant =
+      getConstantFromBytes(stored, ArrayRef(data.begin(), needed));
+  if (!isHalfConstant(index))
+    return constant;
+  return constant.mapValues(type->getElementType(), [](const APFloat &half) {
+    return APInt::floatToBits(half.convertToFloat());
+  });
 }
