@@ -13,10 +13,10 @@
 // RUN: %{fits}
 
 // With more room, the same layer takes a faster kernel.
-// RUN: quant-opt %s --lower-to-vector="cpu=skylake-avx512" | FileCheck %s --check-prefix=TIGHT
-// RUN: quant-opt %s --lower-to-vector="cpu=skylake-avx512 spare-workspace=500000" | FileCheck %s --check-prefix=ROOMY
-// TIGHT: @conv2d_avx512_2(
-// ROOMY: @winograd_avx512_2(
+// RUN: quant-opt %s --lower-to-vector="cpu=haswell" | FileCheck %s --check-prefix=TIGHT
+// RUN: quant-opt %s --lower-to-vector="cpu=haswell spare-workspace=500000" | FileCheck %s --check-prefix=ROOMY
+// TIGHT: @conv2d_avx2_2(
+// ROOMY: @winograd_avx2_2(
 
 !q = !quant.uniform<i8:f32, 0.5:-3>
 !image = tensor<1x32x32x16x!q>

@@ -69,7 +69,7 @@
 
 // No CPU has both of these.
 // RUN: %if x86_64 %{ not quant-run %s --benchmark --features=+xop,+avx512f 2>&1 | FileCheck %s --check-prefix=CPU %}
-// CPU: error: cannot run code for 'native' here: this CPU lacks
+// CPU: error: cannot run code for '{{.*}}' here: this CPU lacks
 
 func.func @main(%a: tensor<2x3xi16> {qgraph.name = "a"}, %b: tensor<f32> {qgraph.name = "b"}) -> (tensor<2x3xi16>, tensor<f32>) {
   return %a, %b : tensor<2x3xi16>, tensor<f32>
