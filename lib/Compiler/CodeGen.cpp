@@ -3,6 +3,8 @@
 #include "Internal.h"
 
 #include "mlir/Target/LLVMIR/Export.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicsX86.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Object/ObjectFile.h"
@@ -34,6 +36,22 @@ static void cleanUp(Module &module, TargetMachine &machine) {
   passes.run(module, modules);
 }
 
+/// With VBMI, LLVM 22 never finishes legalizing some byte shuffles, so only the
+/// functions that ask for its lookup get it.
+static std::string getFeatures(const Function &function,
+                               const TargetMachine &machine) {
+  std::string features = machine.getTargetFeatureString().str();
+  auto isPermute = [](const Instruction &instruction) {
+    const auto *call = dyn_cast<CallInst>(&instruction);
+    return call &&
+           call->getIntrinsicID() == Intrinsic::x86_avx512_vpermi2var_qi_512;
+  };
+  if (!machine.getTargetTriple().isX86() ||
+      any_of(instructions(function), isPermute))
+    return features;
+  return features + (features.empty() ? "" : ",") + "-avx512vbmi";
+}
+
 std::unique_ptr<Module> quantopt::translateToLLVM(mlir::ModuleOp module,
                                                   LLVMContext &context,
                                                   TargetMachine &machine) {
@@ -48,7 +66,7 @@ std::unique_ptr<Module> quantopt::translateToLLVM(mlir::ModuleOp module,
       continue;
     function.setDoesNotThrow();
     function.addFnAttr("target-cpu", machine.getTargetCPU());
-    function.addFnAttr("target-features", machine.getTargetFeatureString());
+    function.addFnAttr("target-features", getFeatures(function, machine));
   }
   cleanUp(*translated, machine);
   return translated;

@@ -56,6 +56,7 @@ constexpr CpuidBit cpuidBits[] = {
     {"avx512cd", 7, 0, 1, 28, zmm},
     {"avx512bw", 7, 0, 1, 30, zmm},
     {"avx512vl", 7, 0, 1, 31, zmm},
+    {"avx512vbmi", 7, 0, 2, 1, zmm},
     {"avx512vbmi2", 7, 0, 2, 6, zmm},
     {"avx512vnni", 7, 0, 2, 11, zmm},
     {"avx512bitalg", 7, 0, 2, 12, zmm},

@@ -9,6 +9,7 @@ add_quant_opt_library(Kernels
   FuseElementwise.cpp
   Instructions.cpp
   KernelBuilder.cpp
+  LinearAdd.cpp
   Lookup.cpp
   LowerToVector.cpp
   Machine.cpp

@@ -2,6 +2,7 @@
 
 #include "Broadcast.h"
 #include "Kernels.h"
+#include "LinearAdd.h"
 
 #include "mlir/IR/Matchers.h"
 
@@ -14,6 +15,8 @@ struct ElementwiseKernel {
   void operator()(KernelBuilder &b, const LayerBuffers &buffers) const;
   void emitChunk(KernelBuilder &b, ArrayRef<Address> inputs, int64_t size,
                  const Address &output) const;
+  void emitLinearChunk(KernelBuilder &b, ArrayRef<Address> inputs, int64_t size,
+                       const Address &output) const;
 
   Operation *op;
   /// Outermost first.
@@ -21,11 +24,25 @@ struct ElementwiseKernel {
   /// An operand that is read from a table instead, which repeats it.
   std::optional<size_t> repeated;
   int64_t period = 0;
+  std::optional<LinearAdd> linear;
 };
 } // namespace
 
+void ElementwiseKernel::emitLinearChunk(KernelBuilder &b,
+                                        ArrayRef<Address> inputs, int64_t size,
+                                        const Address &output) const {
+  int64_t width = b.target.registerBytes();
+  Values stored;
+  for (auto [input, stride] : llvm::zip_equal(inputs, axes.back().strides))
+    stored.push_back(stride == 0 ? b.loadSplat(input, b.getI8Type(), width)
+                                 : b.load(input, b.getI8Type(), size, width));
+  b.store(b.slice(linear->apply(b, stored), 0, size), output);
+}
+
 void ElementwiseKernel::emitChunk(KernelBuilder &b, ArrayRef<Address> inputs,
                                   int64_t size, const Address &output) const {
+  if (linear)
+    return emitLinearChunk(b, inputs, size, output);
   int64_t lanes = b.target.lanes;
   SmallVector<Values, 2> stored(llvm::divideCeil(size, lanes));
   for (auto [input, stride] : llvm::zip_equal(inputs, axes.back().strides)) {
@@ -83,6 +100,11 @@ Layer kernels::getElementwiseLayer(Operation *op, const Target &target) {
   ElementwiseKernel kernel{op, collapseAxes(op)};
   Layer layer{.inputs = op->getOperands(), .maxParts = divisible};
   repeatShortConstant(kernel, layer, target.registerBytes());
+  // A few results are not worth the search.
+  if (getTensorBytes(op->getResult(0).getType()) >= target.registerBytes())
+    kernel.linear = LinearAdd::fit(op);
+  if (kernel.linear)
+    layer.kernel = "linear_" + op->getName().stripDialect().str();
   layer.emit = emitWith(target, kernel);
   return layer;
 }

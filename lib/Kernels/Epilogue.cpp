@@ -1,10 +1,8 @@
 //===- Epilogue.cpp - Exact requantization in registers -------------------===//
 
 #include "Epilogue.h"
-#include <bit>
 
 #include "Instructions.h"
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
 using namespace mlir;
 using namespace mlir::qgraph;
@@ -173,18 +171,7 @@ Value Epilogue::finishWord(KernelBuilder &b, Value sums,
 
 Value Epilogue::narrow(KernelBuilder &b, ValueRange scaled) const {
   const Quantization &output = requantization.output;
-  auto packPair = [&](size_t first) -> Value {
-    Value lhs = scaled[first];
-    Value rhs = scaled[std::min(first + 1, scaled.size() - 1)];
-    Value words = packWords(b, lhs, rhs);
-    if (output.zeroPoint == 0)
-      return words;
-    return LLVM::SAddSat::create(b, words, intLike(b, words, output.zeroPoint));
-  };
-  Value low = packPair(0);
-  Value high = scaled.size() > 2 ? packPair(2) : low;
-  Value bytes =
-      clampStored(b, packBytes(b, low, high, output.isSigned), output);
+  Value bytes = packResults(b, scaled, output.zeroPoint, output);
   // Packing put a quad from each register in each 128 bits.
   int64_t lanes = b.target.lanes;
   return b.shuffle(bytes, bytes, 4 * lanes, [&](int64_t place) {

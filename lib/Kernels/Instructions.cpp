@@ -78,14 +78,13 @@ int32_t kernels::getDotZeroPoint(DotKind kind, const Quantization &input,
   return input.zeroPoint + (input.isSigned ? 128 : -128);
 }
 
-Value kernels::packWords(KernelBuilder &b, Value lhs, Value rhs) {
+static Value packWords(KernelBuilder &b, Value lhs, Value rhs) {
   if (!b.target.packWords.empty())
     return call(b, b.target.packWords, b.getI16Type(), {lhs, rhs});
   return saturate(b, b.concat(lhs, rhs), {-32768, 32767}, b.getI16Type());
 }
 
-Value kernels::packBytes(KernelBuilder &b, Value lhs, Value rhs,
-                         bool isSigned) {
+static Value packBytes(KernelBuilder &b, Value lhs, Value rhs, bool isSigned) {
   StringRef name =
       isSigned ? b.target.packSignedBytes : b.target.packUnsignedBytes;
   if (!name.empty())
@@ -93,6 +92,21 @@ Value kernels::packBytes(KernelBuilder &b, Value lhs, Value rhs,
   return saturate(b, b.concat(lhs, rhs),
                   Quantization{.isSigned = isSigned}.getStorageRange(),
                   b.getI8Type());
+}
+
+Value kernels::packResults(KernelBuilder &b, ValueRange scaled, int64_t base,
+                           const Quantization &output) {
+  auto packPair = [&](size_t first) -> Value {
+    Value lhs = scaled[first];
+    Value rhs = scaled[std::min(first + 1, scaled.size() - 1)];
+    Value words = packWords(b, lhs, rhs);
+    if (base == 0)
+      return words;
+    return LLVM::SAddSat::create(b, words, intLike(b, words, base));
+  };
+  Value low = packPair(0);
+  Value high = scaled.size() > 2 ? packPair(2) : low;
+  return clampStored(b, packBytes(b, low, high, output.isSigned), output);
 }
 
 Value kernels::fence(KernelBuilder &b, Value bytes) {
@@ -103,4 +117,21 @@ Value kernels::fence(KernelBuilder &b, Value bytes) {
 
 Value kernels::shuffleBytes(KernelBuilder &b, Value table, Value indices) {
   return call(b, b.target.shuffleBytes, b.getI8Type(), {table, indices});
+}
+
+Value kernels::lookUpInRegisters(KernelBuilder &b, ValueRange table,
+                                 Value indices) {
+  Type i8 = b.getI8Type();
+  if (StringRef permute = b.target.permuteBytes; !permute.empty()) {
+    Value low = call(b, permute, i8, {table[0], indices, table[1]});
+    Value high = call(b, permute, i8, {table[2], indices, table[3]});
+    return arith::SelectOp::create(b, isNegative(b, indices), high, low);
+  }
+  Value found = indices;
+  for (; !table.empty(); table = table.drop_front(4)) {
+    found = call(b, b.target.extendLookup, i8,
+                 {found, table[0], table[1], table[2], table[3], indices});
+    indices = arith::SubIOp::create(b, indices, intLike(b, indices, 64));
+  }
+  return found;
 }

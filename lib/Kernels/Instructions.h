@@ -22,12 +22,10 @@ int32_t getDotZeroPoint(DotKind kind, const Quantization &input,
 
 IntegerType getDotElement(Builder &b, DotKind kind);
 
-/// Two registers of i32 as one of i16, saturating. Each 128 bits of the result
-/// come from the same 128 bits of `lhs`, then of `rhs`.
-Value packWords(KernelBuilder &b, Value lhs, Value rhs);
-
-/// Likewise from i16 to bytes.
-Value packBytes(KernelBuilder &b, Value lhs, Value rhs, bool isSigned);
+/// Up to four registers of i32, plus `base`, as one of bytes within `output`'s
+/// range. Each 128 bits of it come from the same 128 bits of each in turn.
+Value packResults(KernelBuilder &b, ValueRange scaled, int64_t base,
+                  const Quantization &output);
 
 /// The same register, which LLVM cannot trace back. LLVM 22 never finishes
 /// legalizing some sets of short slices of one byte shuffle.
@@ -36,6 +34,10 @@ Value fence(KernelBuilder &b, Value bytes);
 /// Looks up each byte's low four bits in the same 128 bits of `table`; a byte
 /// with its top bit set gives zero. The target must have `shuffleBytes`.
 Value shuffleBytes(KernelBuilder &b, Value table, Value indices);
+
+/// Looks up each byte in a table of 256, which fills the given registers. The
+/// target must have `permuteBytes` or `extendLookup`.
+Value lookUpInRegisters(KernelBuilder &b, ValueRange table, Value indices);
 
 } // namespace mlir::qgraph::kernels
 

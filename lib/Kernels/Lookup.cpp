@@ -59,16 +59,25 @@ std::optional<Layer> kernels::getLookupLayer(LookupOp op,
   if (getQuantization(op.getInput().getType()).isSigned)
     std::ranges::rotate(table, table.begin() + halfSize);
 
-  bool shuffles = !target.shuffleBytes.empty();
+  bool inRegisters =
+      !target.permuteBytes.empty() || !target.extendLookup.empty();
+  bool shuffles = !inRegisters && !target.shuffleBytes.empty();
   int64_t total = op.getType().getNumElements();
   auto emit = [=](KernelBuilder &b, const LayerBuffers &buffers) {
     int64_t width = b.target.registerBytes();
+    Values registers;
+    for (int64_t i = 0; inRegisters && i < 2 * halfSize; i += width)
+      registers.push_back(b.load({buffers.tables[0], i}, b.getI8Type(), width));
+    auto lookUp = [&](Value bytes) {
+      if (inRegisters)
+        return lookUpInRegisters(b, registers, bytes);
+      return shuffles ? lookUpByShuffles(b, buffers.tables[0], bytes)
+                      : lookUpByGather(b, buffers.tables[0], bytes);
+    };
     b.forEachChunkOfShare(total, width, [&](const Index &first, int64_t size) {
       Value bytes =
           b.load({buffers.inputs[0], first}, b.getI8Type(), size, width);
-      Value found = shuffles ? lookUpByShuffles(b, buffers.tables[0], bytes)
-                             : lookUpByGather(b, buffers.tables[0], bytes);
-      b.store(b.slice(found, 0, size), {buffers.output, first});
+      b.store(b.slice(lookUp(bytes), 0, size), {buffers.output, first});
     });
   };
   return Layer{.inputs = {op.getInput()},

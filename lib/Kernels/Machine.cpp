@@ -91,10 +91,6 @@ mlir::qgraph::createTargetMachine(StringRef tripleName, StringRef cpu,
     flags.push_back(flag.str());
   }
 
-  // With VBMI, LLVM 22 never finishes legalizing some byte shuffles.
-  if (triple.isX86())
-    flags.emplace_back("-avx512vbmi");
-
   options.AllowFPOpFusion = FPOpFusion::Strict;
   std::unique_ptr<TargetMachine> machine(target->createTargetMachine(
       triple, cpu, join(flags, ","), options, Reloc::PIC_));

@@ -6,18 +6,29 @@
 
 using namespace mlir::qgraph;
 
+constexpr Target avx512vnni{.name = "avx512vnni",
+                            .requiredFeatures =
+                                "+avx512vnni,+avx512bw,+avx512vl",
+                            .lanes = 16,
+                            .registers = 32,
+                            .dotBytes = "llvm.x86.avx512.vpdpbusd.512",
+                            .dotWords = "llvm.x86.avx512.vpdpwssd.512",
+                            .dotWordsAccumulates = true,
+                            .packWords = "llvm.x86.avx512.packssdw.512",
+                            .packSignedBytes = "llvm.x86.avx512.packsswb.512",
+                            .packUnsignedBytes = "llvm.x86.avx512.packuswb.512",
+                            .shuffleBytes = "llvm.x86.avx512.pshuf.b.512"};
+
+static constexpr Target withVBMI(Target target) {
+  target.name = "avx512vbmi";
+  target.requiredFeatures = "+avx512vnni,+avx512vbmi,+avx512vl";
+  target.permuteBytes = "llvm.x86.avx512.vpermi2var.qi.512";
+  return target;
+}
+
 constexpr Target targets[] = {
-    {.name = "avx512vnni",
-     .requiredFeatures = "+avx512vnni,+avx512bw,+avx512vl",
-     .lanes = 16,
-     .registers = 32,
-     .dotBytes = "llvm.x86.avx512.vpdpbusd.512",
-     .dotWords = "llvm.x86.avx512.vpdpwssd.512",
-     .dotWordsAccumulates = true,
-     .packWords = "llvm.x86.avx512.packssdw.512",
-     .packSignedBytes = "llvm.x86.avx512.packsswb.512",
-     .packUnsignedBytes = "llvm.x86.avx512.packuswb.512",
-     .shuffleBytes = "llvm.x86.avx512.pshuf.b.512"},
+    withVBMI(avx512vnni),
+    avx512vnni,
     {.name = "avxvnni",
      .requiredFeatures = "+avxvnni",
      .lanes = 8,
@@ -54,7 +65,8 @@ constexpr Target targets[] = {
      .lanes = 4,
      .registers = 32,
      .dotBytes = "llvm.aarch64.neon.sdot",
-     .dotBytesAreSigned = true},
+     .dotBytesAreSigned = true,
+     .extendLookup = "llvm.aarch64.neon.tbx4"},
     {.name = "portable", .architecture = "", .lanes = 4, .registers = 16},
 };
 

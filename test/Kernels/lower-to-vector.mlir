@@ -2,7 +2,8 @@
 // RUN: quant-opt %s --lower-to-vector=cpu=haswell | FileCheck %s -DTARGET=avx2 --check-prefixes=CHECK,AVX2
 // RUN: quant-opt %s --lower-to-vector="cpu=haswell features=+avxvnni" | FileCheck %s -DTARGET=avxvnni --check-prefixes=CHECK,VNNI
 // RUN: quant-opt %s --lower-to-vector=cpu=skylake-avx512 | FileCheck %s -DTARGET=avx512
-// RUN: quant-opt %s --lower-to-vector=cpu=znver4 | FileCheck %s -DTARGET=avx512vnni --check-prefixes=CHECK,VNNI
+// RUN: quant-opt %s --lower-to-vector=cpu=cascadelake | FileCheck %s -DTARGET=avx512vnni --check-prefixes=CHECK,VNNI
+// RUN: quant-opt %s --lower-to-vector=cpu=znver4 | FileCheck %s -DTARGET=avx512vbmi --check-prefixes=CHECK,VNNI,VBMI
 // RUN: quant-opt %s --lower-to-vector="triple=aarch64-linux-gnu cpu=generic" | FileCheck %s -DTARGET=portable
 // RUN: not quant-opt %s --lower-to-vector=cpu=z80 2>&1 | FileCheck %s --check-prefix=CPU
 // RUN: not quant-opt %s --lower-to-vector=features=avx2 2>&1 | FileCheck %s --check-prefix=FEATURE
@@ -17,11 +18,12 @@
 // CHECK: func.func private @conv2d_[[TARGET]]_0(
 // AVX2: llvm.call_intrinsic "llvm.x86.avx2.pmadd.wd"
 // VNNI: llvm.call_intrinsic "llvm.x86.avx512.vpdpbusd.
+// VBMI: llvm.call_intrinsic "llvm.x86.avx512.vpermi2var.qi.512"
 
 // CHECK-LABEL: func.func @main(
 // CHECK: call @conv2d_[[TARGET]]_0(
 // CHECK: call @depthwise_conv2d_[[TARGET]]_1(
-// CHECK: call @add_[[TARGET]]_2(
+// CHECK: call @linear_add_[[TARGET]]_2(
 // CHECK: call @mul_[[TARGET]]_3(
 // CHECK: call @lookup_[[TARGET]]_4(
 // CHECK: call @max_pool_[[TARGET]]_5(

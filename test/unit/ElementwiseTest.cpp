@@ -57,6 +57,24 @@ TEST_P(Elementwise, EveryPairOfValues) {
   check("sub", ramp({256, 1}, type), ramp({256}, randomType(1e-7F)));
 }
 
+// Ratios from tiny to past the linear form's limit, and ties on both sides.
+TEST_P(Elementwise, EveryPairAtAnyRatio) {
+  for (int exponent = -12; exponent <= 8; exponent += 2) {
+    Tensor a = ramp({256, 1}, randomType(std::ldexp(0.07F, exponent)));
+    check(exponent % 4 == 0 ? "add" : "sub", ramp({256}, randomType(0.05F)), a);
+  }
+  Type half{.scale = 0.5F};
+  Output output{{}, -128, 127};
+  Tensor a = ramp({256, 1}, half);
+  Tensor b = ramp({256}, half);
+  Graph graph;
+  std::string lhs = graph.addInput(a);
+  expectResult(
+      graph,
+      fmt::format("add {}, {} rescale <two_step, f64>", lhs, graph.addInput(b)),
+      reference::add(a, b, 1, output));
+}
+
 TEST_P(Elementwise, Broadcasting) {
   for (int i = 0; i < 20; ++i) {
     Shape lhs;
@@ -113,8 +131,11 @@ TEST_P(Elementwise, Compare) {
 }
 
 TEST_P(Elementwise, Lookup) {
-  for (int64_t size : {int64_t{1}, 4 * getLanes() - 1, int64_t{256},
-                       int64_t{300}, int64_t{521}}) {
+  // Each length of tail is another shuffle for LLVM.
+  Shape sizes{1, 4 * getLanes() - 1};
+  for (int64_t tail = 0; tail < 4 * getLanes(); ++tail)
+    sizes.push_back(256 + tail);
+  for (int64_t size : sizes) {
     Tensor x = ramp({size}, {.isSigned = size % 2 == 0});
     Tensor table = randomOperand({256});
     Graph graph;

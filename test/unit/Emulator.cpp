@@ -51,6 +51,15 @@ static void shuffle(void *result, const char *operands, int64_t bytes) {
   }
 }
 
+/// vpermi2b, whose indices lie between the table's halves.
+static void permute(void *result, const char *operands, int64_t bytes) {
+  for (int64_t i = 0; i < bytes; ++i) {
+    int64_t index = operands[bytes + i] & (2 * bytes - 1);
+    static_cast<char *>(result)[i] =
+        operands[index < bytes ? index : index + bytes];
+  }
+}
+
 static Emulation findInstruction(StringRef intrinsic) {
   const std::pair<StringRef, Emulation> instructions[] = {
       {"pmadd.wd", dot<int16_t, int16_t, false>},
@@ -60,7 +69,8 @@ static Emulation findInstruction(StringRef intrinsic) {
       {"packssdw", pack<int32_t, int16_t>},
       {"packsswb", pack<int16_t, int8_t>},
       {"packuswb", pack<int16_t, uint8_t>},
-      {"pshuf.b", shuffle}};
+      {"pshuf.b", shuffle},
+      {"vpermi2var.qi", permute}};
   for (auto [name, instruction] : instructions)
     if (intrinsic.contains(name))
       return instruction;

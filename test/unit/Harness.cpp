@@ -28,7 +28,8 @@ std::vector<Backend> harness::getBackends() {
       {"avx2", "haswell", "avx2", 8},
       {"avxvnni", "alderlake", "avxvnni", 8},
       {"avx512", "skylake-avx512", "avx512", 16},
-      {"avx512vnni", "icelake-server", "avx512vnni", 16},
+      {"avx512vnni", "cascadelake", "avx512vnni", 16},
+      {"avx512vbmi", "icelake-server", "avx512vbmi", 16},
 #ifdef QEMU_AARCH64
       {"neondot", "neoverse-n1", "neondot", 4, "aarch64-linux-gnu"},
 #endif

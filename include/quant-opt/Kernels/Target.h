@@ -36,6 +36,11 @@ struct Target {
   /// These work within each 128 bits: two registers narrowed into one with
   /// saturation, and a 16-entry table lookup.
   llvm::StringRef packWords, packSignedBytes, packUnsignedBytes, shuffleBytes;
+  /// A lookup in 128 bytes, as two registers on either side of the indices.
+  llvm::StringRef permuteBytes;
+  /// A lookup in 64 bytes, as four registers. An index past them keeps the
+  /// byte of the first operand.
+  llvm::StringRef extendLookup;
 
   int64_t registerBytes() const { return 4 * lanes; }
 };
