@@ -44,7 +44,8 @@ private:
   void stageRow(const Index &image, const Index &staged);
   void computeTile(ArrayRef<Address> windows, const Address &block,
                    const Address &output);
-  void computeRow(const Index &firstStaged, const Address &output);
+  void computeRow(const Index &firstStaged, const Address &blocks,
+                  const Address &output);
 
   KernelBuilder &b;
   const LayerBuffers &buffers;
@@ -100,21 +101,24 @@ void DepthwiseEmitter::stageRow(const Index &image, const Index &staged) {
   Values rows;
   // Taps past the filter have zero weights, so any row serves them.
   for (int64_t tap = 0; tap < depth; ++tap)
-    rows.push_back(tap < y.taps
+    rows.push_back(tap < y.taps + (plan.phases - 1) * y.stride
                        ? getInputRow(image, staged * plan.rowStep - y.before +
                                                 tap * y.dilation)
                        : rows.back());
   Address to = getRingRow(staged) + x.before * channels * 4;
-  b.forEachChunk(
-      getRowSize(), std::max<int64_t>(16, 2 * b.target.lanes),
-      [&](const Index &first, int64_t size) {
-        Values parts;
-        for (Value row : rows)
-          parts.push_back(b.load({row, first * (input.bits / 8)},
-                                 b.getIntegerType(input.bits), size));
-        b.store(toDotInputs(b, plan.dot, interleave(parts), input.isSigned),
-                to + first * 4);
-      });
+  b.forEachChunk(getRowSize(), std::max<int64_t>(16, 2 * b.target.lanes),
+                 [&](const Index &first, int64_t size) {
+                   Values parts;
+                   for (Value row : rows)
+                     parts.push_back(b.load({row, first * (input.bits / 8)},
+                                            b.getIntegerType(input.bits),
+                                            size));
+                   // Words interleave more cheaply once they are wide; bytes do
+                   // not mind.
+                   for (Value &part : parts)
+                     part = toDotInputs(b, plan.dot, part, input.isSigned);
+                   b.store(interleave(parts), to + first * 4);
+                 });
 }
 
 /// `windows` has, for each group of taps, the first pixel's first input.
@@ -144,39 +148,48 @@ void DepthwiseEmitter::computeTile(ArrayRef<Address> windows,
 }
 
 void DepthwiseEmitter::computeRow(const Index &firstStaged,
+                                  const Address &blocks,
                                   const Address &output) {
   SmallVector<Address> rows;
   for (int64_t group = 0; group < plan.tapGroups; ++group)
     rows.push_back(getRingRow(firstStaged + group * plan.getGroupDistance()));
   b.forEachSpan(
       x.output(), plan.tile.pixels, [&](const Index &, const Index &pixel) {
-        b.forEachSpan(
-            channels, plan.tile.vectors * b.target.lanes,
-            [&](const Index &block, const Index &channel) {
-              SmallVector<Address> windows;
-              for (const Address &row : rows)
-                windows.push_back(row +
-                                  (pixel * x.stride * channels + channel) * 4);
-              computeTile(windows, {buffers.tables[0], block * layout.bytes},
-                          output + pixel * channels + channel);
-            });
+        b.forEachSpan(channels, plan.tile.vectors * b.target.lanes,
+                      [&](const Index &block, const Index &channel) {
+                        SmallVector<Address> windows;
+                        for (const Address &row : rows)
+                          windows.push_back(
+                              row +
+                              (pixel * x.stride * channels + channel) * 4);
+                        computeTile(windows, blocks + block * layout.bytes,
+                                    output + pixel * channels + channel);
+                      });
       });
 }
 
 void DepthwiseEmitter::emit() {
   fillPadding();
   int64_t ring = plan.getRingRows();
-  int64_t advance = y.stride / plan.rowStep;
-  // The first output row stages the whole ring, the others what it lacks.
-  int64_t kept = std::max<int64_t>(0, ring - advance);
+  int64_t advance = plan.phases * y.stride / plan.rowStep;
+  int64_t phaseBytes =
+      layout.bytes *
+      llvm::divideCeilSigned(channels, plan.tile.vectors * b.target.lanes);
   IndexRange share = b.getShare(plan.shape.batch * y.output());
   b.loop(share.begin, share.end, [&](const Index &index) {
     auto [image, row] = b.split(index, plan.shape.batch, y.output());
-    Index first = row * advance;
-    Index rowsDone = b.min(row, index - share.begin);
-    b.loop(first + b.min(rowsDone * kept, kept), first + ring,
+    auto getFirstStaged = [&](const Index &outputRow) {
+      return b.quotient(outputRow, plan.phases) * advance;
+    };
+    // The first output row stages the whole ring, the others what it lacks.
+    Index first = getFirstStaged(row);
+    Index hasEarlier = b.min(b.min(row, index - share.begin), 1);
+    Index earlierEnd = getFirstStaged(row - hasEarlier) + hasEarlier * ring;
+    b.loop(b.max(first, earlierEnd), first + ring,
            [&](const Index &staged) { stageRow(image, staged); });
-    computeRow(first, {buffers.output, index * (x.output() * channels)});
+    computeRow(first,
+               {buffers.tables[0], b.remainder(row, plan.phases) * phaseBytes},
+               {buffers.output, index * (x.output() * channels)});
   });
 }
 

@@ -189,17 +189,25 @@ PackedWeights kernels::packDepthwise(const WeightedSum &sum,
                                      const Target &target) {
   const auto &[y, x] = sum.shape.window;
   int64_t depth = getDotDepth(plan.dot);
-  SmallVector<std::optional<Slot>> slots;
-  for (int64_t top = 0; top < y.taps; top += depth)
-    for (int64_t column = 0; column < x.taps; ++column)
-      for (int64_t row = top; row < top + depth; ++row)
-        slots.push_back(row < y.taps
-                            ? std::optional(Slot{row * x.taps + column, 0})
-                            : std::nullopt);
-  Packer packer(sum, plan.dot, /*narrowWeights=*/false, plan.tile, target,
-                slots);
-  packer.addChannels(0, sum.shape.groups);
-  return packer.take();
+  PackedWeights packed;
+  for (int64_t phase = 0; phase < plan.phases; ++phase) {
+    SmallVector<std::optional<Slot>> slots;
+    for (int64_t group = 0; group < plan.tapGroups; ++group) {
+      int64_t top = group * depth - phase * y.stride;
+      for (int64_t column = 0; column < x.taps; ++column)
+        for (int64_t row = top; row < top + depth; ++row)
+          slots.push_back(row >= 0 && row < y.taps
+                              ? std::optional(Slot{row * x.taps + column, 0})
+                              : std::nullopt);
+    }
+    Packer packer(sum, plan.dot, /*narrowWeights=*/false, plan.tile, target,
+                  slots);
+    packer.addChannels(0, sum.shape.groups);
+    PackedWeights blocks = packer.take();
+    packed.layout = blocks.layout;
+    packed.table.append(blocks.table);
+  }
+  return packed;
 }
 
 Values kernels::loadBiases(KernelBuilder &b, Tile tile, const Address &block) {

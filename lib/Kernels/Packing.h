@@ -52,6 +52,7 @@ struct PackedWeights {
 
 PackedWeights packConvolution(const WeightedSum &sum, const ConvPlan &plan,
                               const Target &target);
+/// All the blocks, for each phase in turn.
 PackedWeights packDepthwise(const WeightedSum &sum, const DepthwisePlan &plan,
                             const Target &target);
 

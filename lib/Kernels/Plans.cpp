@@ -77,10 +77,18 @@ int64_t ConvPlan::getScratchBytes() const {
   return getStagedRows() * getStagedRowBytes() + 4;
 }
 
+static int64_t getWeightBytes(const ConvPlan &plan) {
+  return plan.getSteps() * plan.shape.outputChannels() *
+         (plan.narrowWeights ? 2 : 4);
+}
+
 /// Cycles for one step of a tile, on a core that does two multiplies, two loads
-/// and four vector operations in each.
-static double getStepCycles(const ConvPlan &plan, const Target &target) {
-  constexpr double loopOverhead = 0.25;
+/// and four vector operations in each. `revisited` is the size of the weights
+/// that each tile of pixels meets: past the first cache, a register of them
+/// takes two cycles.
+static double getStepCycles(const ConvPlan &plan, const Target &target,
+                            int64_t revisited) {
+  constexpr double loopOverhead = 0.5;
   int64_t pixels = plan.tile.pixels;
   int64_t vectors = plan.getStepVectors();
   bool inPlace = accumulatesInPlace(target, plan.dot);
@@ -88,14 +96,11 @@ static double getStepCycles(const ConvPlan &plan, const Target &target) {
   double operations = products * (inPlace ? 1 : 2) +
                       static_cast<double>(plan.narrowWeights ? vectors : 0);
   double latency = inPlace || plan.dot == DotKind::Floats ? 5 : 1;
-  return loopOverhead +
-         std::max({products / 2, operations / 4,
-                   static_cast<double>(pixels + vectors) / 2, latency});
-}
-
-static int64_t getWeightBytes(const ConvPlan &plan) {
-  return plan.getSteps() * plan.shape.outputChannels() *
-         (plan.narrowWeights ? 2 : 4);
+  int64_t streaming =
+      revisited > l1Bytes / 2 ? vectors * (plan.narrowWeights ? 1 : 2) : 0;
+  return loopOverhead + std::max({products / 2, operations / 4,
+                                  static_cast<double>(pixels + vectors) / 2,
+                                  latency, static_cast<double>(streaming)});
 }
 
 static double getCycles(const ConvPlan &plan, const Target &target) {
@@ -103,13 +108,16 @@ static double getCycles(const ConvPlan &plan, const Target &target) {
   constexpr double bandOverhead = 30;
   constexpr double bytesPerCycle = 16;
   const ConvShape &shape = plan.shape;
-  int64_t tiles =
-      ceilDiv(plan.bandRows * shape.window.x.output(), plan.tile.pixels) *
+  int64_t blocks =
       ceilDiv(shape.groupOutputs, plan.tile.vectors * target.lanes) *
       shape.groups;
-  double tile =
-      static_cast<double>(plan.getSteps()) * getStepCycles(plan, target) +
-      getEpilogueCycles(plan.tile) + tileOverhead;
+  int64_t tiles =
+      ceilDiv(plan.bandRows * shape.window.x.output(), plan.tile.pixels) *
+      blocks;
+  int64_t revisited = getWeightBytes(plan) / (plan.pixelsOuter ? 1 : blocks);
+  double tile = static_cast<double>(plan.getSteps()) *
+                    getStepCycles(plan, target, revisited) +
+                getEpilogueCycles(plan.tile) + tileOverhead;
   // Each band stages its input and fetches all the weights again.
   int64_t traffic =
       plan.getScratchBytes() + (plan.pixelsOuter ? 0 : getWeightBytes(plan));
@@ -254,7 +262,9 @@ static double getCycles(const WinogradPlan &plan, const Target &target) {
   int64_t blocks = ceilDiv(band.shape.groupOutputs, vectors * target.lanes);
 
   double tile =
-      static_cast<double>(plan.getSteps()) * getStepCycles(band, target) +
+      static_cast<double>(plan.getSteps()) *
+          getStepCycles(band, target,
+                        plan.getSteps() * vectors * target.registerBytes()) +
       static_cast<double>(pixels * vectors + tileOverhead);
   double products = static_cast<double>(blocks * WinogradPlan::places *
                                         ceilDiv(patches, pixels)) *
@@ -339,8 +349,15 @@ DepthwisePlan mlir::qgraph::planDepthwise(const ConvShape &shape,
   const auto &[y, x] = shape.window;
   int64_t depth = getDotDepth(plan.dot);
   plan.tapGroups = ceilDiv(y.taps, depth);
+  // Taps that the groups have to spare let the filter move down within them.
+  int64_t spareTaps = plan.tapGroups * depth - y.taps;
+  if (y.dilation == 1)
+    while (2 * plan.phases <= y.output() &&
+           (2 * plan.phases - 1) * y.stride <= spareTaps)
+      plan.phases *= 2;
+  int64_t rows = plan.phases * y.stride;
   plan.rowStep =
-      plan.tapGroups == 1 ? y.stride : std::gcd(y.stride, depth * y.dilation);
+      plan.tapGroups == 1 ? rows : std::gcd(rows, depth * y.dilation);
 
   // Every product loads its own input, so a tile saves only on weight loads.
   double bestCycles = std::numeric_limits<double>::infinity();

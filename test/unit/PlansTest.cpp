@@ -65,10 +65,29 @@ TEST(ConvPlan, LargeWeightsGoOutsideAndLargeImagesInBands) {
   }
 }
 
+TEST(ConvPlan, StreamedWeightsServeSeveralPixels) {
+  EXPECT_GE(planConvolution(square(14, 1, 512, 512), true, getTarget("avx2"))
+                .tile.pixels,
+            4);
+}
+
+TEST(DepthwisePlan, RowsShareStagingWhereTapsAreSpare) {
+  auto getPhases = [](int64_t taps, int64_t stride, llvm::StringRef target) {
+    ConvShape shape = square(56, taps, 1, 1, stride);
+    shape.groups = 32;
+    return planDepthwise(shape, true, getTarget(target)).phases;
+  };
+  EXPECT_EQ(getPhases(3, 1, "avx2"), 2);
+  EXPECT_EQ(getPhases(3, 2, "avx2"), 1);
+  EXPECT_EQ(getPhases(4, 1, "avx2"), 1);
+  EXPECT_EQ(getPhases(5, 1, "avx512vnni"), 4);
+  EXPECT_EQ(getPhases(5, 2, "avx512vnni"), 2);
+}
+
 TEST(DepthwisePlan, TheRingHoldsJustTheRowsInUse) {
   ConvShape shape = square(56, 3, 1, 1);
   shape.groups = 32;
-  EXPECT_EQ(planDepthwise(shape, true, getTarget("avx2")).getRingRows(), 3);
+  EXPECT_EQ(planDepthwise(shape, true, getTarget("avx2")).getRingRows(), 2);
   EXPECT_EQ(planDepthwise(shape, true, getTarget("avx512vnni")).getRingRows(),
             1);
   shape.window.y.stride = 2;

@@ -59,8 +59,7 @@ struct ConvPlan {
   /// Word weights are stored as bytes and widened on each use.
   bool narrowWeights = false;
   /// Byte weights are stored less this, so that they fit. Each step then has
-  /// one
-  /// more register of weights, all of this value, whose sums go to every
+  /// one more register of weights, all of this value, whose sums go to every
   /// channel.
   int32_t weightOffset = 0;
   /// Each pixel tile meets all the weights before the next does.
@@ -129,6 +128,9 @@ struct DepthwisePlan {
   Tile tile;
   /// Groups of taps in a filter column.
   int64_t tapGroups = 1;
+  /// Output rows that read the same staged rows. Each has weights of its own,
+  /// a stride further down in the groups.
+  int64_t phases = 1;
   /// Input rows from one staged row to the next.
   int64_t rowStep = 1;
 
