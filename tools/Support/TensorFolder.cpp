@@ -18,6 +18,7 @@ struct Entry {
   std::vector<int> zeroPoints;
   int64_t axis = 0;
 
+  // NOLINTNEXTLINE(llvm-prefer-static-over-anonymous-namespace): found by ADL.
   friend bool fromJSON(const json::Value &value, Entry &entry,
                        json::Path path) {
     json::ObjectMapper fields(value, path);

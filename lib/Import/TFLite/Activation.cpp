@@ -153,7 +153,7 @@ static Values importGelu(Node &node) {
 }
 
 /// A multiplier with its mantissa rounded to 15 bits.
-static Multiplier splitNarrowly(float ratio) {
+static Multiplier splitNarrowly(double ratio) {
   auto [mantissa, exponent] = splitRatio(ratio);
   return {static_cast<int32_t>(
               std::min<int64_t>((int64_t{mantissa} + 0x8000) >> 16, 0x7fff)),
@@ -167,7 +167,9 @@ static Values importHardSwish(Node &node) {
     return {node.evaluate(x * clamp(x + 3, 0.0, 6) / 6)};
   }
   float fine = node.getInputType().scale / 128;
-  Multiplier toResult = splitNarrowly(fine / node.getResultType().scale);
+  float to = node.getResultType().scale;
+  Multiplier toResult = splitNarrowly(
+      node.runtime == TFLiteRuntime::Micro ? double{fine} / to : fine / to);
   Multiplier toGate = splitNarrowly(fine / (3.0F / 32768));
   if (toResult.exponent > 0) {
     node.emitError() << "expected a result scale above 1/128 of the input's";
@@ -198,15 +200,13 @@ static Values importLeakyRelu(Node &node) {
   }
   float from = node.getInputType().scale;
   float to = node.getResultType().scale;
-  return {node.mapSteps(
-      [&](const Formula &x) { // Later releases round the size, and then apply a
-                              // negative slope's sign.
-        double sign =
-            alpha < 0 && node.runtime != TFLiteRuntime::TFLite219 ? -1 : 1;
-        return select(x < 0.0,
-                      scale(x, sign * node.getRatio(from, alpha, to)) * sign,
-                      scale(x, node.getRatio(from, 1, to)));
-      })};
+  // Later releases round the size, and then apply a negative slope's sign.
+  double sign = alpha < 0 && node.runtime != TFLiteRuntime::TFLite219 ? -1 : 1;
+  return {node.mapSteps([&](const Formula &x) {
+    return select(x < 0.0,
+                  scale(x, sign * node.getRatio(from, alpha, to)) * sign,
+                  scale(x, node.getRatio(from, 1, to)));
+  })};
 }
 
 static Values importAbs(Node &node) {
