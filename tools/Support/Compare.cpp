@@ -94,8 +94,7 @@ Comparison quantopt::compareTensors(ArrayRef<NamedTensor> ours,
     const NamedTensor &other = *candidates.front();
     candidates.pop_front();
     ++pairs;
-    std::string name;
-    raw_string_ostream(name).write_escaped(tensor.info.name);
+    std::string name = toPrintable(tensor.info.name);
     bool differs = tensor.array.shape != other.array.shape;
     if (differs) {
       table +=

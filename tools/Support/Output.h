@@ -31,6 +31,9 @@ T orFail(llvm::Expected<T> result, const llvm::Twine &context) {
 /// JSON and HTML must be UTF-8, and a model's names need not be.
 std::string toValidUTF8(llvm::StringRef text);
 
+/// A name for one line of a terminal: what is not printable is escaped.
+std::string toPrintable(llvm::StringRef text);
+
 /// Creates it and those above it, or exits with an error.
 void createFolder(const std::string &path);
 

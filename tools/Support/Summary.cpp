@@ -33,8 +33,7 @@ static std::string listLayers(StringRef heading, ArrayRef<LayerInfo> layers,
   std::string first;
   for (const LayerInfo &layer : make_filter_range(layers, isListed)) {
     if (counts.empty())
-      raw_string_ostream(first).write_escaped(
-          StringRef(layer.name).take_front(60));
+      first = toPrintable(StringRef(layer.name).take_front(60));
     ++counts[StringRef(layer.kernel).rsplit('_').first];
   }
   if (counts.empty())

@@ -91,14 +91,13 @@ static std::string formatTable(ArrayRef<Row> rows, double total) {
       fmt::format(columns, "layer", "time, us", "share", "GMAC/s", "kernel",
                   kernelWidth, "shapes", shapesWidth, "name");
   for (auto [index, row] : enumerate(rows)) {
-    std::string name;
-    raw_string_ostream(name).write_escaped(row.layer.name);
-    text += fmt::format(
-        columns, index, fmt::format("{:.1f}", row.time),
-        fmt::format("{:.1f}%", 100 * row.share),
-        row.layer.multiplyAdds == 0 ? ""
-                                    : fmt::format("{:.1f}", row.getGigaMacs()),
-        row.layer.kernel, kernelWidth, row.layer.shapes, shapesWidth, name);
+    text += fmt::format(columns, index, fmt::format("{:.1f}", row.time),
+                        fmt::format("{:.1f}%", 100 * row.share),
+                        row.layer.multiplyAdds == 0
+                            ? ""
+                            : fmt::format("{:.1f}", row.getGigaMacs()),
+                        row.layer.kernel, kernelWidth, row.layer.shapes,
+                        shapesWidth, toPrintable(row.layer.name));
   }
   return text + fmt::format("total {:10.1f}\n", total);
 }
