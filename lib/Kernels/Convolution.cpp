@@ -43,11 +43,12 @@ private:
   SmallVector<Index> locateWindows(const Index &firstPixel);
   Values step(ValueRange sums, ArrayRef<Index> windows, const Index &offset,
               const Address &weights);
+  void fetchAhead(const Block &block, const Index &step);
 
   Values startSums(const Block &block);
   Values finishSums(ValueRange sums);
-  void computeTile(ArrayRef<Index> windows, const Block &block,
-                   const Address &output);
+  void computeTile(const Index &tile, ArrayRef<Index> windows,
+                   const Block &block, const Address &output);
 
   KernelBuilder &b;
   const LayerBuffers &buffers;
@@ -112,6 +113,16 @@ Values ConvEmitter::step(ValueRange sums, ArrayRef<Index> windows,
   return next;
 }
 
+/// Between them, the steps of a block's tiles fetch the next block.
+void ConvEmitter::fetchAhead(const Block &block, const Index &step) {
+  int64_t tiles =
+      llvm::divideCeilSigned(plan.bandRows * x.output(), plan.tile.pixels);
+  if (plan.pixelsOuter || tiles == 1)
+    return;
+  b.prefetchShare(block.packed + layout.bytes, layout.bytes, step,
+                  tiles * plan.getSteps());
+}
+
 Values ConvEmitter::startSums(const Block &block) {
   Values sums = loadBiases(b, {1, plan.tile.vectors}, block.packed);
   if (plan.weightOffset != 0)
@@ -133,19 +144,20 @@ Values ConvEmitter::finishSums(ValueRange sums) {
   return results;
 }
 
-void ConvEmitter::computeTile(ArrayRef<Index> windows, const Block &block,
-                              const Address &output) {
+void ConvEmitter::computeTile(const Index &tile, ArrayRef<Index> windows,
+                              const Block &block, const Address &output) {
   int64_t tapRowBytes = y.dilation / plan.rowStep * plan.getStagedRowBytes();
   int64_t stepBytes = plan.getStepVectors() * layout.weightBytes;
   Index groupOffset = block.group * (shape.groupInputs * plan.getInputBytes());
   auto sumRun = [&](const Index &row, const Index &run, ValueRange sums) {
     Index offset =
         groupOffset + row * tapRowBytes + run * (x.dilation * pixelBytes);
+    Index firstStep = (row * plan.getRunsPerRow() + run) * plan.getRunSteps();
     Address weights =
-        block.packed + layout.weightsOffset +
-        (row * plan.getRunsPerRow() + run) * (plan.getRunSteps() * stepBytes);
+        block.packed + layout.weightsOffset + firstStep * stepBytes;
     return b.reduce(0, plan.getRunSteps(), sums,
                     [&](const Index &k, ValueRange carried) {
+                      fetchAhead(block, tile * plan.getSteps() + firstStep + k);
                       return step(carried, windows, offset + k * 4,
                                   weights + k * stepBytes);
                     });
@@ -166,22 +178,25 @@ void ConvEmitter::computeTile(ArrayRef<Index> windows, const Block &block,
 void ConvEmitter::computeBand(const Address &output, const IndexRange &blocks) {
   auto forEachTile = [&](auto body) {
     b.forEachSpan(plan.bandRows * x.output(), plan.tile.pixels,
-                  [&](const Index &, const Index &first) {
-                    body(locateWindows(first),
+                  [&](const Index &tile, const Index &first) {
+                    body(tile, locateWindows(first),
                          output + first * shape.outputChannels());
                   });
   };
   if (plan.pixelsOuter) {
-    forEachTile([&](ArrayRef<Index> windows, const Address &to) {
-      forEachBlock(
-          blocks, [&](const Block &block) { computeTile(windows, block, to); });
-    });
+    forEachTile(
+        [&](const Index &tile, ArrayRef<Index> windows, const Address &to) {
+          forEachBlock(blocks, [&](const Block &block) {
+            computeTile(tile, windows, block, to);
+          });
+        });
     return;
   }
   forEachBlock(blocks, [&](const Block &block) {
-    forEachTile([&](ArrayRef<Index> windows, const Address &to) {
-      computeTile(windows, block, to);
-    });
+    forEachTile(
+        [&](const Index &tile, ArrayRef<Index> windows, const Address &to) {
+          computeTile(tile, windows, block, to);
+        });
   });
 }
 

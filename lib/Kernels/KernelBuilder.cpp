@@ -213,11 +213,15 @@ Values KernelBuilder::loadBytesByLanes(const Address &from, int64_t count) {
   return parts;
 }
 
-void KernelBuilder::prefetch(const Address &from) {
+void KernelBuilder::prefetchShare(const Address &from, int64_t bytes,
+                                  const Index &index, int64_t shares) {
   constexpr uint32_t secondLevel = 2;
-  memref::PrefetchOp::create(*this, from.buffer, materialize(from.offset),
-                             /*isWrite=*/false, secondLevel,
-                             /*isDataCache=*/true);
+  int64_t share = llvm::divideCeilSigned(bytes, shares);
+  for (int64_t line = 0; line < share; line += cacheLine)
+    memref::PrefetchOp::create(*this, from.buffer,
+                               materialize(from.offset + index * share + line),
+                               /*isWrite=*/false, secondLevel,
+                               /*isDataCache=*/true);
 }
 
 void KernelBuilder::store(Value vector, const Address &to) {

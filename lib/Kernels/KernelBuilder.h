@@ -105,8 +105,10 @@ public:
   Value loadSplat(const Address &from, Type element, int64_t lanes);
   /// Reads `count` bytes, a register's lanes at a time, unwidened.
   Values loadBytesByLanes(const Address &from, int64_t count);
-  /// Asks for a cache line that will be read later. It need not exist.
-  void prefetch(const Address &from);
+  /// Asks for one of `shares` equal parts of bytes that will be read later.
+  /// They need not exist.
+  void prefetchShare(const Address &from, int64_t bytes, const Index &index,
+                     int64_t shares);
   void store(Value vector, const Address &to);
   /// Writes `count` copies of an integer.
   void fill(const Address &to, int64_t count, IntegerType element,

@@ -206,8 +206,6 @@ ConvPlan mlir::qgraph::planFloatConvolution(const ConvShape &shape,
 // Winograd convolution
 //===----------------------------------------------------------------------===//
 
-constexpr int64_t cacheLine = 64;
-
 static int64_t alignToLine(int64_t bytes) {
   return ceilDiv(bytes, cacheLine) * cacheLine;
 }

@@ -154,21 +154,18 @@ void WinogradEmitter::transformInputs() {
 void WinogradEmitter::multiplyTile(const Index &place, const Index &group,
                                    const Index &firstPatch,
                                    const Address &weights) {
-  constexpr int64_t cacheLine = 64;
   int64_t steps = plan.getSteps();
   int64_t stepBytes = tile.vectors * layout.weightBytes;
   // Between them, the tiles of a place fetch the weights of the next.
   int64_t groups = llvm::divideCeilSigned(plan.getPatches(), tile.pixels);
-  int64_t aheadBytes = isStreamed(plan.getWeightBytes())
-                           ? llvm::divideCeilSigned(stepBytes, groups)
-                           : 0;
+  int64_t placeBytes = steps * stepBytes;
 
   Values zeros(tile.pixels * tile.vectors, b.zeroRegister());
   Values sums =
       b.reduce(0, steps, zeros, [&](const Index &k, ValueRange carried) {
-        for (int64_t ahead = 0; ahead < aheadBytes; ahead += cacheLine)
-          b.prefetch(weights + steps * stepBytes +
-                     (group * steps + k) * aheadBytes + ahead);
+        if (isStreamed(plan.getWeightBytes()))
+          b.prefetchShare(weights + placeBytes, placeBytes, group * steps + k,
+                          groups * steps);
         Values factors;
         for (int64_t v = 0; v < tile.vectors; ++v)
           factors.push_back(

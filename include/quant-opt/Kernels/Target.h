@@ -12,6 +12,8 @@ class MCSubtargetInfo;
 
 namespace mlir::qgraph {
 
+constexpr int64_t cacheLine = 64;
+
 /// An instruction set, as its sizes and the LLVM intrinsics of a few steps. The
 /// portable target has no intrinsics, and spells each step in the vector
 /// dialect.
