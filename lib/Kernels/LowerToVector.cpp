@@ -96,8 +96,9 @@ static int64_t countWorthwhileParts(Operation *op, const Target &target,
     bytes += getTensorBytes(type);
   for (Type type : op->getOperandTypes())
     bytes += getTensorBytes(type);
+  int64_t productsPerCycle = target.lanes * (target.dotBytes.empty() ? 2 : 8);
   int64_t cycles =
-      countMultiplyAdds(op) / (2 * target.lanes) + bytes / target.lanes;
+      countMultiplyAdds(op) / productsPerCycle + bytes / target.lanes;
   return std::max<int64_t>(1, cycles / std::max<int64_t>(1, cyclesPerPart));
 }
 
