@@ -94,6 +94,17 @@ def describe_difference(got, want):
     return f"{wrong.sum()} of {wrong.size} differ: got {got[wrong][0]}, expected {want[wrong][0]}"
 
 
+def transpose_beforehand(case, inputs):
+    """The inputs of an equal BATCH_MATMUL that 2.19 gets right; see docs/numerics.md."""
+    (operator,) = case.operators
+    lhs, rhs = (case.tensors[index] for index in operator["inputs"])
+    if not operator["options"]["transpose_lhs"] or rhs["shape"][-3:-2] != [1]:
+        return inputs
+    transposed = inputs[0].swapaxes(-1, -2).copy()
+    operator["options"]["transpose_lhs"], lhs["shape"] = False, transposed.shape
+    return [transposed, *inputs[1:]]
+
+
 def check(arguments, runtime, case, folder):
     inputs = [
         np.frombuffer(data, f"<{letter}").reshape(shape) for letter, shape, data in case.inputs
@@ -101,16 +112,18 @@ def check(arguments, runtime, case, folder):
     model = case.write(folder)
     ours = run_ours(arguments, model, inputs, folder, "vector")
     if not isinstance(ours, str):
+        loops = run_ours(arguments, model, inputs, folder, "loops")
         # Micro infers no shapes.
         for index, output in zip(case.outputs, ours, strict=True):
             case.tensors[index]["shape"] = output.shape
+        if (arguments.match, case.name) == ("tflite-2.19", "BATCH_MATMUL"):
+            inputs = transpose_beforehand(case, inputs)
         case.write(folder)
     wanted = run_apart(runtime, model, inputs, len(case.outputs))
     if isinstance(ours, str):
         if not ours.startswith("status 1:"):
             return ours
         return "refused" if wanted is None or "unsupported" in ours else ours
-    loops = run_ours(arguments, model, inputs, folder, "loops")
     if any(a.tobytes() != b.tobytes() for a, b in zip(ours, loops, strict=True)):
         return "the kernels and the loops differ"
     if wanted is None:
