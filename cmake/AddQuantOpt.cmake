@@ -2,8 +2,10 @@
 
 # Generated code counts as system code, so that warnings and lint skip it.
 include_directories(SYSTEM
-  ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS} ${PROJECT_BINARY_DIR}/include)
-include_directories(${PROJECT_SOURCE_DIR}/include)
+  ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS}
+  ${PROJECT_BINARY_DIR}/include ${PROJECT_BINARY_DIR}/lib)
+# Headers in lib/ are shared between our libraries, and never installed.
+include_directories(${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/lib)
 
 # Scales are derived in float32 step by step: a fused multiply-add in the
 # compiler itself would change the bytes that models give.
@@ -52,14 +54,19 @@ function(link_shared_library target)
   endforeach()
 endfunction()
 
-# add_quant_opt_library(NAME SOURCES... [LINK_LIBS ...]) declares QuantOptNAME,
-# also known as QuantOpt::NAME. It links the shared MLIR and LLVM libraries.
+# add_quant_opt_library(NAME [INTERNAL] SOURCES... [DEPENDS ...] [LINK_LIBS ...])
+# declares QuantOptNAME, which links the shared MLIR and LLVM libraries. Clients
+# know it as QuantOpt::NAME, unless it is internal: then they get it only through
+# another.
 function(add_quant_opt_library name)
-  cmake_parse_arguments(ARG "" "" "LINK_LIBS" ${ARGN})
+  cmake_parse_arguments(ARG "INTERNAL" "" "DEPENDS;LINK_LIBS" ${ARGN})
   set(target QuantOpt${name})
   add_library(${target} STATIC ${ARG_UNPARSED_ARGUMENTS})
+  if(ARG_INTERNAL)
+    set(name Internal${name})
+  endif()
   add_library(QuantOpt::${name} ALIAS ${target})
-  add_dependencies(${target} QuantOptIncGen)
+  add_dependencies(${target} QuantOptIncGen ${ARG_DEPENDS})
   target_link_libraries(${target} PUBLIC ${ARG_LINK_LIBS})
   link_shared_library(${target} MLIR LLVM)
   target_precompile_headers(${target} REUSE_FROM QuantOptPrecompiled)

@@ -12,6 +12,11 @@ quant_add_model(digits-model MODEL digits.tflite NAME digits)
 add_executable(classify classify.c)
 target_link_libraries(classify PRIVATE digits-model)
 
+# One with state, which takes a stream of audio.
+quant_add_model(listen-model MODEL listen.mlir NAME listen)
+add_executable(stream stream.c)
+target_link_libraries(stream PRIVATE listen-model)
+
 # The compiler, inside a C++ program.
 add_executable(embed embed.cpp)
 target_link_libraries(embed PRIVATE QuantOpt::Compiler)

@@ -26,11 +26,14 @@ def command(*words):
 
 
 schema = root / "lib/Import/TFLite/Schema.fbs"
+protoc_onnx = command(config.protoc, "-I", config.onnx_include_dir, "onnx/onnx.proto")
 config.substitutions += [
+    # For the scripts in test/Inputs that write models.
+    ("%encoders", command("--flatc", config.flatc, "--protoc-onnx", protoc_onnx)),
     # "%flatc -o DIR NAME.json" writes DIR/NAME.tflite.
     ("%flatc", command(config.flatc, "--binary", "--force-defaults")),
     ("%tflite-schema", command(schema)),
-    ("%protoc-onnx", command(config.protoc, "-I", config.onnx_include_dir, "onnx/onnx.proto")),
+    ("%protoc-onnx", protoc_onnx),
     ("%protoc", command(config.protoc, "-I", root / "lib/Import/GraphDef", "GraphDef.proto")),
     # A filter from ONNX's text syntax to a model.
     ("%onnx", command(build / "test/onnx-encode")),
@@ -47,6 +50,7 @@ config.substitutions += [
 for feature, *programs in [
     ("aarch64-tools", "aarch64-linux-gnu-gcc", "qemu-aarch64"),
     ("riscv64-tools", "riscv64-linux-gnu-gcc", "qemu-riscv64"),
+    ("riscv32-tools", "riscv64-unknown-elf-gcc", "qemu-riscv32"),
     ("cortex-m-tools", "arm-none-eabi-gcc", "qemu-system-arm"),
     ("x86-emulator", "qemu-x86_64"),
 ]:

@@ -1,6 +1,7 @@
 //===- quant-compile.cpp - Compile a model to native code -----------------===//
 
 #include "Support/CommandLine.h"
+#include "Support/Files.h"
 #include "Support/Output.h"
 #include "Support/Report.h"
 #include "Support/Summary.h"
@@ -34,10 +35,16 @@ int main(int argc, char **argv) {
       "emit", cl::desc("Stop early, and write text"),
       cl::values(clEnumValN(Stage::Info, "info", "The inputs and outputs"),
                  clEnumValN(Stage::Graph, "graph", "The optimised graph"),
+                 clEnumValN(Stage::Schedule, "schedule",
+                            "Every decision, to edit and compile again"),
                  clEnumValN(Stage::Lowered, "loops", "The lowered MLIR"),
                  clEnumValN(Stage::LLVM, "llvm", "LLVM IR"),
                  clEnumValN(Stage::Assembly, "asm", "Assembly")),
       cl::cat(getCategory()));
+  cl::opt<bool> cacheInState("cache-in-state",
+                             cl::desc("Keep a decoder's keys and values in the "
+                                      "state, where they grow in place"),
+                             cl::cat(getCategory()));
   ReportFlag report;
   cl::opt<bool> isQuiet("quiet", cl::desc("Print no summary"),
                         cl::cat(getCategory()));
@@ -45,6 +52,7 @@ int main(int argc, char **argv) {
 
   CompileOptions options = compileFlags.get();
   options.target = target;
+  options.cacheInState = cacheInState;
   if (name.getNumOccurrences() != 0)
     options.name = name;
   else if (output != "-")
@@ -55,7 +63,8 @@ int main(int argc, char **argv) {
   if (emit.getNumOccurrences() != 0) {
     if (report.isSet())
       fail("--report describes a whole compilation, which --emit cuts short");
-    writeFiles(OutputFile{output, orFail(model.print(emit, options))});
+    writeFiles(OutputFile{output, orFail(model.print(emit, options))},
+               modelFlags.path);
     return 0;
   }
   std::string extension = sys::path::extension(output).lower();
@@ -66,13 +75,14 @@ int main(int argc, char **argv) {
   CompiledModel compiled = compileWithProgress(model, options);
   SmallString<128> headerPath(output);
   sys::path::replace_extension(headerPath, ".h");
-  std::vector<OutputFile> files{
-      {output, extension == ".so" ? orFail(compiled.linkSharedLibrary())
-                                  : std::move(compiled.object)},
-      {std::string(headerPath), compiled.header}};
+  std::vector<OutputFile> files;
+  files.push_back({output, extension == ".so"
+                               ? orFail(compiled.linkSharedLibrary())
+                               : std::move(compiled.object)});
+  files.push_back({std::string(headerPath), compiled.header});
   if (report.isSet())
     files.push_back(report.write(compiled, modelFlags.path));
-  writeFiles(files);
   if (!isQuiet)
-    writeFiles(OutputFile{"-", summarize(compiled)});
+    files.push_back({"-", summarize(compiled)});
+  writeFiles(files, modelFlags.path);
 }

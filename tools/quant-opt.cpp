@@ -1,6 +1,7 @@
 //===- quant-opt.cpp - Run passes on MLIR ---------------------------------===//
 
 #include "Support/CommandLine.h"
+#include "Support/Files.h"
 #include "Support/Output.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Support/Timing.h"
@@ -21,7 +22,8 @@ int main(int argc, char **argv) {
   cl::opt<std::string> inputPath(cl::Positional, cl::desc("<input file>"),
                                  cl::init("-"));
   cl::opt<std::string> outputPath("o", cl::desc("The output file"),
-                                  cl::value_desc("file"), cl::init("-"));
+                                  cl::value_desc("file"), cl::init("-"),
+                                  cl::cat(getCategory()));
   ExplainFlag explain;
   parseCommandLine(argc, argv, "Runs passes on qgraph MLIR\n");
 
@@ -46,5 +48,5 @@ int main(int argc, char **argv) {
   raw_string_ostream os(output.contents);
   if (mlir::failed(mlir::MlirOptMain(os, std::move(*input), registry, config)))
     return 1;
-  writeFiles(output);
+  writeFiles(output); // As with mlir-opt, it may be the input.
 }

@@ -2,11 +2,15 @@
 
 #include "Support/Array.h"
 #include "Support/CommandLine.h"
+#include "Support/Files.h"
 #include "Support/Output.h"
+#include "Support/RunSizes.h"
 #include "Support/Timing.h"
 #include "Support/Values.h"
 
-#include "llvm/Support/Memory.h"
+#include "llvm/ADT/BitVector.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
 
 #include "Support/Compare.h"
 #include "Support/Convert.h"
@@ -20,6 +24,7 @@ using namespace quantopt;
 namespace {
 struct RunFlags {
   ModelFlags model;
+  InputFlags fixed;
   CompileFlags compile;
   ReportFlag report;
   cl::list<std::string> inputs{
@@ -28,6 +33,10 @@ struct RunFlags {
   cl::opt<std::string> outputDirectory{
       "output-dir", cl::desc("Write out0.npy, out1.npy... instead of printing"),
       cl::value_desc("dir"), cl::cat(getCategory())};
+  cl::opt<std::string> state{"state",
+                             cl::desc("Go on from the state in this file, if "
+                                      "it exists, and save the new one"),
+                             cl::value_desc("file"), cl::cat(getCategory())};
   cl::opt<bool> convertsInputs{
       "convert-inputs", cl::desc("Quantize or convert inputs of another type"),
       cl::cat(getCategory())};
@@ -106,11 +115,9 @@ static void conform(Input &input, const TensorInfo &info,
   array = orFail(convert(array, info), problem);
 }
 
-/// Reads a value for each input. Binds those in `toBind`, gives the others'
-/// shapes to `options`, and returns those others.
+/// A value for each input, in the model's order.
 static std::vector<Input> readInputs(const RunFlags &flags, const Model &model,
-                                     ArrayRef<size_t> toBind,
-                                     CompileOptions &options) {
+                                     const CompileOptions &options) {
   std::vector<std::string> names;
   std::vector<StringRef> values;
   for (StringRef flag : flags.inputs) {
@@ -120,7 +127,7 @@ static std::vector<Input> readInputs(const RunFlags &flags, const Model &model,
   }
   std::vector<size_t> indices = orFail(model.findInputs(names));
 
-  std::vector<Input> remaining;
+  std::vector<Input> inputs;
   for (auto [index, info] : enumerate(model.getInputs())) {
     auto given = find(indices, index);
     if (given == indices.end())
@@ -130,31 +137,74 @@ static std::vector<Input> readInputs(const RunFlags &flags, const Model &model,
     // Which floats become quantized is known only after compiling.
     if (!options.quantizedEdges || info.type != ElementType::F32)
       conform(input, info, flags);
-    if (is_contained(toBind, index)) {
-      options.bindings.push_back(
-          {info.name, input.array.type, input.array.shape, input.array.bytes});
-      continue;
-    }
-    options.shapes.push_back({"", input.array.shape});
-    remaining.push_back(std::move(input));
+    inputs.push_back(std::move(input));
   }
+  return inputs;
+}
+
+/// Binds the inputs that the model needs at compile time, gives the others'
+/// shapes to `options` unless it has them, and returns those others.
+static std::vector<Input> fixInputs(std::vector<Input> inputs,
+                                    const Model &model,
+                                    CompileOptions &options) {
+  std::vector<InputShape> ranged = options.shapes;
+  std::vector<size_t> shaped = orFail(
+      model.findInputs(map_to_vector(ranged, std::mem_fn(&InputShape::name))));
+  for (auto [shape, index] : zip_equal(ranged, shaped))
+    shape.name = model.getInputs()[index].name;
+  BitVector isBound(inputs.size());
+  std::vector<size_t> more;
+  do {
+    for (size_t index : more)
+      isBound.set(index);
+    options.bindings.clear();
+    options.shapes = ranged;
+    for (auto [index, input, info] : enumerate(inputs, model.getInputs())) {
+      const auto &[type, shape, bytes, _] = input.array;
+      if (isBound.test(index))
+        options.bindings.push_back({info.name, type, shape, bytes});
+      else if (!is_contained(shaped, index))
+        options.shapes.push_back({"", leaveOpen(shape, info, options.ranges)});
+    }
+    more = orFail(model.findInputsToBind(options));
+  } while (!more.empty());
+
+  std::vector<Input> remaining;
+  for (auto [index, input] : enumerate(inputs))
+    if (!isBound.test(index))
+      remaining.push_back(std::move(input));
   return remaining;
 }
 
 static std::vector<Array> makeInputs(std::vector<Input> given,
                                      const CompiledModel &compiled,
-                                     const RunFlags &flags) {
+                                     const RunFlags &flags, RunSizes &sizes) {
+  sizes.get(compiled);    // A wrong size must not be allocated.
   std::mt19937_64 random; // The default seed is fixed.
   std::vector<Array> arrays;
   for (auto [index, info] : enumerate(compiled.inputs)) {
     if (flags.hasRandomInputs()) {
-      arrays.push_back(makeRandomArray(info, random));
+      arrays.push_back(makeRandomArray(sizes.resize(info), random));
       continue;
     }
     conform(given[index], info, flags);
+    sizes.read(info, given[index].array);
     arrays.push_back(std::move(given[index].array));
   }
   return arrays;
+}
+
+static void loadState(const std::string &path, const CompiledModel &compiled,
+                      Runner &runner) {
+  if (path.empty() || path == "-")
+    fail("--state: expected the name of a file");
+  if (!sys::fs::exists(path))
+    return;
+  auto file = MemoryBuffer::getFile(path);
+  if (!file)
+    fail(path + ": cannot read the state: " + file.getError().message());
+  if (auto error = compiled.loadState((*file)->getBuffer(), runner.getState()))
+    fail(path + ": " + error->messages.front());
 }
 
 static Comparison checkOutputs(ArrayRef<NamedTensor> outputs,
@@ -218,19 +268,33 @@ int main(int argc, char **argv) {
     fail("keeping every tensor changes the code, so --dump-tensors and "
          "--compare cannot be timed");
 
-  Model model = flags.model.load(flags.inputs);
-  std::vector<size_t> toBind = orFail(model.findInputsToBind());
+  if (!flags.hasRandomInputs() && flags.fixed.isSet() &&
+      (!flags.fixed.hasRanges() || !flags.fixed.bindings.empty()))
+    fail("--shape, --dim and --bind are for random inputs or for ranges; "
+         "--input gives both "
+         "a shape and a value");
+
+  Model model = flags.model.load(flags.hasRandomInputs() ? flags.fixed.getAll()
+                                                         : flags.inputs);
+  // This says where to cut a model, before its inputs are asked for.
+  orFail(model.findInputsToBind());
   CompileOptions options = flags.compile.get();
   options.exportLayers = flags.isProfiled();
   options.keepTensors = flags.keepsTensors();
   flags.report.listen(options);
   std::vector<Input> given;
+  flags.fixed.apply(model, options);
+  RunSizes sizes(options);
   if (!flags.hasRandomInputs())
-    given = readInputs(flags, model, toBind, options);
+    given = fixInputs(readInputs(flags, model, options), model, options);
   CompiledModel compiled = compileWithProgress(model, options);
 
-  std::vector<Array> inputs = makeInputs(std::move(given), compiled, flags);
-  Runner runner(compiled, inputs, flags.threads);
+  std::vector<Array> inputs =
+      makeInputs(std::move(given), compiled, flags, sizes);
+  Runner runner(compiled, inputs, sizes.get(compiled), flags.threads);
+  bool keepsState = flags.state.getNumOccurrences() != 0;
+  if (keepsState)
+    loadState(flags.state, compiled, runner);
   runner.run();
   std::vector<NamedTensor> outputs;
   for (auto [info, array] : zip_equal(compiled.outputs, runner.getOutputs()))
@@ -240,16 +304,19 @@ int main(int argc, char **argv) {
   bool differs = deliver(std::move(outputs), model.getOutputs().size(), flags,
                          printed, files);
 
+  // Timing runs the model again, so the state is taken first.
+  if (keepsState)
+    files.push_back({flags.state, compiled.saveState(runner.getState())});
   if (flags.benchmark)
     printed += measureLatency(runner);
   std::vector<double> times;
   if (flags.isProfiled()) {
-    times = timeLayers(runner, compiled.layers.size());
+    times = timeLayers(runner, compiled.layers);
     printed += formatProfile(compiled.layers, times, flags.profile);
   }
   if (flags.report.isSet())
     files.push_back(flags.report.write(compiled, flags.model.path, times));
-  writeFiles(files);
-  writeFiles(OutputFile{"-", printed});
+  files.push_back({"-", printed});
+  writeFiles(files, flags.model.path);
   return differs ? differenceStatus : 0;
 }

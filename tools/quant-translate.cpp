@@ -1,6 +1,7 @@
 //===- quant-translate.cpp - Import a model as MLIR -----------------------===//
 
 #include "Support/CommandLine.h"
+#include "Support/Files.h"
 #include "Support/Output.h"
 #include "mlir/IR/AsmState.h"
 #include "llvm/ADT/StringExtras.h"
@@ -35,5 +36,6 @@ int main(int argc, char **argv) {
   Model model = modelFlags.load(inputFlags.getAll());
   CompileOptions options;
   inputFlags.apply(model, options);
-  writeFiles(OutputFile{output, orFail(model.print(Stage::Imported, options))});
+  writeFiles(OutputFile{output, orFail(model.print(Stage::Imported, options))},
+             modelFlags.path);
 }

@@ -1,9 +1,8 @@
-//===- Bindings.cpp - Inputs fixed at compile time ------------------------===//
+//===- Bindings.cpp - The inputs that must be fixed or cut off ------------===//
 
 #include "Internal.h"
 
 #include "quant-opt/Dialect/QGraph.h"
-#include "llvm/ADT/SetVector.h"
 
 using namespace mlir;
 using namespace mlir::qgraph;
@@ -27,62 +26,36 @@ LogicalResult quantopt::verifyNoInputPipeline(func::FuncOp entry) {
 }
 
 Result<std::vector<size_t>> Model::findInputsToBind() const {
-  std::scoped_lock lock(impl->mutex);
-  ErrorCollector errors(&impl->context, impl->fileName);
-  func::FuncOp entry = getEntry(*impl->module);
-  if (failed(verifyNoInputPipeline(entry)))
-    return errors.take();
-
-  llvm::SetVector<Value> needed;
-  entry.walk(
-      [&](Operation *op) { needed.insert_range(getCompileTimeOperands(op)); });
-  for (size_t i = 0; i < needed.size(); ++i)
-    // A shape, or an array's size, does not depend on the data.
-    if (Operation *source = needed[i].getDefiningOp();
-        source && !isa<ShapeOp, ArraySizeOp>(source))
-      needed.insert_range(source->getOperands());
-  std::vector<size_t> indices;
-  for (BlockArgument input : entry.getArguments())
-    if (needed.contains(input) && isa<IntegerType>(getElementTypeOrSelf(input)))
-      indices.push_back(input.getArgNumber());
-  return indices;
+  return findInputsToBind({});
 }
 
-LogicalResult quantopt::bindInputs(func::FuncOp entry,
-                                   std::vector<TensorInfo> &inputs,
-                                   std::span<const Binding> bindings) {
-  auto emitError = [&] {
-    return mlir::emitError(UnknownLoc::get(entry.getContext()));
-  };
-  std::vector<std::string> names;
-  for (const Binding &binding : bindings)
-    names.push_back(binding.name);
-  FailureOr<std::vector<size_t>> indices = matchNames(inputs, names, emitError);
-  if (failed(indices))
-    return failure();
-
-  BitVector bound(inputs.size());
-  OpBuilder b(entry.getBody());
-  for (auto [index, binding] : llvm::zip_equal(*indices, bindings)) {
-    BlockArgument argument = entry.getArgument(index);
-    const TensorInfo &input = inputs[index];
-    if (binding.type != input.type || input.isOpaque)
-      return emitError() << "input '" << input.name << "': expected "
-                         << formatType(input) << ", got "
-                         << formatType(binding.shape, binding.type);
-    if (failed(setShape(argument, input, binding.shape, emitError)))
-      return failure();
-    auto type = cast<ShapedType>(argument.getType());
-    if (std::ssize(binding.bytes) != getTensorBytes(type))
-      return emitError() << "input '" << input.name << "': expected "
-                         << getTensorBytes(type) << " bytes, got "
-                         << binding.bytes.size();
-    argument.replaceAllUsesWith(ConstantOp::create(
-        b, argument.getLoc(), type, getConstantFromBytes(type, binding.bytes)));
-    bound.set(index);
+Result<std::vector<size_t>>
+Model::findInputsToBind(const CompileOptions &options) const {
+  std::scoped_lock lock(impl->mutex);
+  ErrorCollector errors(&impl->context, impl->fileName);
+  FailureOr<std::vector<GivenInput>> given = matchInputs(*impl, options);
+  if (failed(given))
+    return errors.take();
+  if (impl->isSchedule())
+    return std::vector<size_t>();
+  OwningOpRef<ModuleOp> module = impl->instantiate(
+      *given, options, OpenShape::Stays, [](const Twine &) {});
+  InputCauses causes = errors.getCauses();
+  if (module ? failed(verifyNoInputPipeline(getEntry(*module)))
+             : causes.empty())
+    return errors.take();
+  if (module) {
+    SmallVector<Value> needed;
+    module->walk(
+        [&](Operation *op) { needed.append(getCompileTimeOperands(op)); });
+    causes = InputCauses::find(needed, Need::Value);
   }
-  for (size_t index = inputs.size(); index-- != 0;)
-    if (bound.test(index))
-      inputs.erase(inputs.begin() + index);
-  return entry.eraseArguments(bound);
+
+  // The function has only the inputs that are not bound yet.
+  std::vector<size_t> indices;
+  unsigned position = 0;
+  for (auto [index, input] : llvm::enumerate(*given))
+    if (!input.binding && llvm::is_contained(causes.toBind, position++))
+      indices.push_back(index);
+  return indices;
 }

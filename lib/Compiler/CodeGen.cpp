@@ -2,12 +2,13 @@
 
 #include "Internal.h"
 
+#include "Targets/Target.h"
 #include "mlir/Target/LLVMIR/Export.h"
-#include "llvm/IR/InstIterator.h"
-#include "llvm/IR/IntrinsicsX86.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Object/ObjectFile.h"
+#include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/Pass.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Target/TargetMachine.h"
@@ -20,7 +21,13 @@ constexpr StringLiteral cleanUpPipeline =
     "function(early-cse,simplifycfg,loop-mssa(loop-rotate,licm),instsimplify,"
     "early-cse,simplifycfg,adce),globaldce";
 
-static void cleanUp(Module &module, TargetMachine &machine) {
+/// With one lane, the vectors are only a way to write scalars.
+constexpr StringLiteral scalarPipeline =
+    "function(instcombine<no-verify-fixpoint>,scalarizer,"
+    "instcombine<no-verify-fixpoint>,early-cse,loop-mssa(licm),simplifycfg)";
+
+static void runPipeline(StringRef pipeline, Module &module,
+                        TargetMachine &machine) {
   LoopAnalysisManager loops;
   FunctionAnalysisManager functions;
   CGSCCAnalysisManager callGraph;
@@ -32,24 +39,8 @@ static void cleanUp(Module &module, TargetMachine &machine) {
   builder.registerLoopAnalyses(loops);
   builder.crossRegisterProxies(loops, functions, callGraph, modules);
   ModulePassManager passes;
-  cantFail(builder.parsePassPipeline(passes, cleanUpPipeline));
+  cantFail(builder.parsePassPipeline(passes, pipeline));
   passes.run(module, modules);
-}
-
-/// With VBMI, LLVM 22 never finishes legalizing some byte shuffles, so only the
-/// functions that ask for its lookup get it.
-static std::string getFeatures(const Function &function,
-                               const TargetMachine &machine) {
-  std::string features = machine.getTargetFeatureString().str();
-  auto isPermute = [](const Instruction &instruction) {
-    const auto *call = dyn_cast<CallInst>(&instruction);
-    return call &&
-           call->getIntrinsicID() == Intrinsic::x86_avx512_vpermi2var_qi_512;
-  };
-  if (!machine.getTargetTriple().isX86() ||
-      any_of(instructions(function), isPermute))
-    return features;
-  return features + (features.empty() ? "" : ",") + "-avx512vbmi";
 }
 
 std::unique_ptr<Module> quantopt::translateToLLVM(mlir::ModuleOp module,
@@ -61,14 +52,26 @@ std::unique_ptr<Module> quantopt::translateToLLVM(mlir::ModuleOp module,
     return nullptr;
   translated->setTargetTriple(machine.getTargetTriple());
   translated->setDataLayout(machine.createDataLayout());
+  const MCSubtargetInfo &cpu = *machine.getMCSubtargetInfo();
+  const mlir::qexec::Target &target = mlir::qexec::selectTarget(cpu);
   for (Function &function : translated->functions()) {
     if (function.isDeclaration())
       continue;
+    // That would take a frame pointer, and the inner loops need its register.
+    if (target.isMicrocontroller())
+      function.addFnAttr("no-realign-stack");
     function.setDoesNotThrow();
     function.addFnAttr("target-cpu", machine.getTargetCPU());
-    function.addFnAttr("target-features", getFeatures(function, machine));
+    function.addFnAttr("target-features", machine.getTargetFeatureString());
   }
-  cleanUp(*translated, machine);
+  runPipeline(cleanUpPipeline, *translated, machine);
+  if (target.lanes == 1)
+    runPipeline(scalarPipeline, *translated, machine);
+  if (machine.getTargetTriple().isThumb() && cpu.checkFeatures("-thumb2"))
+    expandWideArithmetic(*translated);
+  for (Function &function : translated->functions())
+    if (!function.isDeclaration())
+      applyTargetFixes(function, machine);
   return translated;
 }
 
@@ -89,30 +92,48 @@ struct ProgressPass : FunctionPass {
   size_t done = 0, total;
   function_ref<void(double)> report;
 };
+
+/// Keeps the first error, for which LLVM's own handler would print and exit,
+/// and the frames, whose sizes come as warnings.
+struct Listener : DiagnosticHandler {
+  Listener(std::string &error, quantopt::FrameSizes &frames)
+      : error(error), frames(frames) {}
+  bool handleDiagnostics(const DiagnosticInfo &info) override {
+    if (const auto *frame = dyn_cast<DiagnosticInfoStackSize>(&info))
+      frames[&frame->getFunction()] = frame->getStackSize();
+    if (info.getSeverity() == DS_Error && error.empty()) {
+      raw_string_ostream os(error);
+      DiagnosticPrinterRawOStream printer(os);
+      info.print(printer);
+    }
+    return true;
+  }
+
+  std::string &error;
+  quantopt::FrameSizes &frames;
+};
 } // namespace
 
-void quantopt::measureObject(CompiledModel &model) {
-  auto file = cantFail(object::ObjectFile::createObjectFile(
-      MemoryBufferRef(model.object, model.name)));
-  for (const object::SectionRef &section : file->sections()) {
-    if (section.isText())
-      model.codeBytes += section.getSize();
-    else if (section.isData())
-      model.constantBytes += section.getSize();
-  }
-}
-
-std::string quantopt::emitMachineCode(Module &module, TargetMachine &machine,
+llvm::Error quantopt::emitMachineCode(Module &module, TargetMachine &machine,
                                       bool asAssembly,
+                                      SmallVectorImpl<char> &code,
+                                      FrameSizes &frames,
                                       function_ref<void(double)> onProgress) {
-  SmallString<0> code;
+  for (Function &function : module)
+    function.addFnAttr("warn-stack-size", "0");
   raw_svector_ostream os(code);
   legacy::PassManager passes;
   machine.addPassesToEmitFile(passes, os, /*DwoOut=*/nullptr,
                               asAssembly ? CodeGenFileType::AssemblyFile
                                          : CodeGenFileType::ObjectFile);
-  if (onProgress)
-    passes.add(new ProgressPass(module, onProgress));
+  passes.add(new ProgressPass(module, onProgress));
+  std::string error;
+  module.getContext().setDiagnosticHandler(
+      std::make_unique<Listener>(error, frames));
   passes.run(module);
-  return std::string(code);
+  module.getContext().setDiagnosticHandler(
+      std::make_unique<DiagnosticHandler>());
+  if (!error.empty())
+    return createStringError("LLVM cannot compile it for this CPU: " + error);
+  return llvm::Error::success();
 }

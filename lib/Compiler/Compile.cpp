@@ -2,16 +2,14 @@
 
 #include "Internal.h"
 
+#include "Targets/Target.h"
 #include "mlir/IR/Remarks.h"
 #include "quant-opt/Compiler/Pipelines.h"
-#include "quant-opt/Conversion/Layers.h"
 #include "quant-opt/Kernels/Machine.h"
 #include "quant-opt/Transforms/Passes.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Support/FormatVariadic.h"
 #include "llvm/TargetParser/Host.h"
-#include <fmt/format.h>
 
 using namespace mlir;
 using namespace quantopt;
@@ -22,12 +20,14 @@ class Compilation {
 public:
   Compilation(Model::Impl &model, const CompileOptions &options)
       : model(model), options(options), lock(model.mutex),
-        errors(&model.context, model.fileName), module(model.module->clone()) {}
+        errors(&model.context, model.fileName) {}
+  ~Compilation();
 
   LogicalResult applyShapes();
   LogicalResult optimize(OpenShape open = OpenShape::TakesDefaultOrFails);
+  LogicalResult schedule();
   LogicalResult lower();
-  LogicalResult translate();
+  LogicalResult translate(bool isForObject);
 
   FailureOr<std::string> print(Stage stage);
   FailureOr<CompiledModel> compile();
@@ -36,8 +36,13 @@ public:
 private:
   LogicalResult runPasses(function_ref<void(OpPassManager &)> build);
   LogicalResult fixInputs(OpenShape open);
+  FailureOr<std::string> emitCode(bool asAssembly);
   std::string printModule(bool withLocations);
-  void readLayers(Operation *entry);
+  LogicalResult createMachine(CompileOptions &resolved);
+  bool isFirmware() const {
+    const llvm::Triple &triple = machine->getTargetTriple();
+    return triple.isOSUnknown() && triple.isOSBinFormatELF();
+  }
   void report(std::string_view phase, double share = 0) {
     if (options.progress)
       options.progress(phase, share);
@@ -48,10 +53,12 @@ private:
   std::scoped_lock<std::mutex> lock;
   ErrorCollector errors;
   OwningOpRef<ModuleOp> module;
+  LargeTables largeTables;
   CompiledModel result;
   std::unique_ptr<llvm::TargetMachine> machine;
   llvm::LLVMContext llvmContext;
   std::unique_ptr<llvm::Module> llvmModule;
+  FrameSizes frames;
 };
 } // namespace
 
@@ -61,7 +68,9 @@ Compilation::runPasses(function_ref<void(OpPassManager &)> build) {
   build(pm);
   if (options.instrument)
     options.instrument(pm);
-  return pm.run(*module);
+  LogicalResult ran = pm.run(*module);
+  model.releaseResources(*module);
+  return ran;
 }
 
 std::string Compilation::printModule(bool withLocations) {
@@ -75,24 +84,38 @@ std::string Compilation::printModule(bool withLocations) {
 }
 
 LogicalResult Compilation::fixInputs(OpenShape open) {
-  std::vector<TensorInfo> inputs = model.inputs;
-  if (failed(bindInputs(getEntry(*module), inputs, options.bindings)))
+  FailureOr<std::vector<GivenInput>> given = matchInputs(model, options);
+  if (failed(given))
     return failure();
-  return setInputShapes(getEntry(*module), inputs, options, open);
+  module = model.instantiate(*given, options, open, [&](const Twine &text) {
+    if (options.warn)
+      options.warn(escapeControls(model.fileName + ": " + text.str()));
+  });
+  if (model.source.isLarge() && model.source.isONNX())
+    model.module = nullptr;
+  model.releaseResources(*module);
+  return success(static_cast<bool>(module));
 }
 
 LogicalResult Compilation::applyShapes() {
-  if (options.shapes.empty() && options.dimensions.empty() &&
-      options.bindings.empty())
-    return success();
   if (failed(fixInputs(OpenShape::Stays)))
     return failure();
+  if (options.shapes.empty() && options.dimensions.empty() &&
+      options.bindings.empty() && options.ranges.empty())
+    return success();
   return runPasses(
       [](OpPassManager &pm) { pm.addPass(qgraph::createInferShapesPass()); });
 }
 
 LogicalResult Compilation::optimize(OpenShape open) {
-  if (failed(verifyNoInputPipeline(getEntry(*module))) ||
+  if (model.isSchedule()) {
+    result.inputs = model.inputs;
+    result.outputs = model.outputs;
+    return fixInputs(open);
+  }
+  // A cut comes first, as it changes which inputs there are.
+  if ((model.module &&
+       failed(verifyNoInputPipeline(getEntry(*model.module)))) ||
       failed(fixInputs(open)))
     return failure();
   report("folding");
@@ -106,69 +129,70 @@ LogicalResult Compilation::optimize(OpenShape open) {
   model.context.setRemarkEngine(nullptr);
   if (failed(optimized))
     return failure();
+  hashWeights(*module); // It may have gained variables.
   if (std::string text = describeFloatLayers(*module, options);
       options.note && !text.empty())
     options.note(escapeControls(model.fileName + ": " + text));
   return describeSignature(getEntry(*module), result.inputs, result.outputs);
 }
 
-static std::string describeElement(Type element) {
-  if (isa<NoneType>(element))
-    return "";
-  std::string text = llvm::formatv("{0}", qgraph::getStorageType(element));
-  if (qgraph::getQuantizedAxis(element))
-    return text + ", per axis";
-  if (!isa<quant::QuantizedType>(element))
-    return text;
-  qgraph::Quantization type = qgraph::getQuantization(element);
-  return fmt::format("{}, scale {:.4g}, zero point {}", text, type.scale,
-                     type.zeroPoint);
-}
-
-void Compilation::readLayers(Operation *entry) {
-  result.workspaceSize =
-      entry->getAttrOfType<IntegerAttr>(qgraph::workspaceSizeAttrName).getInt();
-  for (auto step : entry->getAttrOfType<ArrayAttr>(qgraph::stepsAttrName)
-                       .getAsRange<DictionaryAttr>()) {
-    auto getText = [&](StringRef key) {
-      return step.getAs<StringAttr>(key).str();
-    };
-    result.layers.push_back(
-        {getText("node"), getText("kernel"), getText("shapes"),
-         step.getAs<IntegerAttr>("multiply_adds").getInt(),
-         describeElement(step.getAs<TypeAttr>("result").getValue())});
-  }
-  for (ArrayRef<int64_t> rest =
-           entry->getAttrOfType<DenseI64ArrayAttr>(qgraph::buffersAttrName);
-       !rest.empty(); rest = rest.drop_front(5))
-    result.buffers.push_back(
-        {rest[0], rest[1], rest[2], rest[3], rest[4] != 0});
-}
-
-LogicalResult Compilation::lower() {
-  report("generating kernels");
-  CompileOptions resolved = options;
-  if (options.target.empty())
+/// The options name the CPU, unless they leave that to a schedule that has one.
+LogicalResult Compilation::createMachine(CompileOptions &resolved) {
+  qexec::TargetAttr fixed =
+      model.isSchedule() ? getProgram(*module).getTargetAttr() : nullptr;
+  resolved.target = qexec::completeTriple(options.target, options.cpu);
+  if (fixed && options.target.empty() && options.cpu == "native" &&
+      options.features.empty()) {
+    resolved.target = fixed.getTriple();
+    resolved.cpu = fixed.getCpu();
+    resolved.features = fixed.getFeatures();
+  } else if (resolved.target.empty()) {
     resolved.target = llvm::sys::getProcessTriple();
-  else if (options.cpu == "native")
+  } else if (options.cpu == "native") {
     resolved.cpu = "generic";
-  result.target = llvm::Triple::normalize(resolved.target);
-  result.cpu = resolved.cpu;
-  if (llvm::Error error = qgraph::createTargetMachine(result.target, result.cpu,
-                                                      options.features)
+  }
+  resolved.target = llvm::Triple::normalize(resolved.target);
+  if (llvm::Error error = qgraph::createTargetMachine(
+                              resolved.target, resolved.cpu, resolved.features)
                               .moveInto(machine))
     return emitError(module->getLoc(), toString(std::move(error)));
-  // The function's own name is not exported, and must not clash with libc's.
-  std::string entryName = options.name + ".graph";
-  getEntry(*module).setSymName(entryName);
-  getEntry(*module).setPublic();
-  if (failed(runPasses([&](OpPassManager &pm) {
-        qgraph::buildLowerGraphPipeline(pm, resolved, result.target);
-      })))
-    return failure();
+  if (fixed && !isTargetOf(*machine, fixed))
+    return emitError(UnknownLoc::get(&model.context))
+           << "the schedule is for " << fixed.getTriple() << " with cpu "
+           << fixed.getCpu()
+           << "; leave out --target, --cpu and --features, or edit its target";
+  if (options.note && !isTested(*machine))
+    options.note("no test runs code for " + resolved.target + " with cpu " +
+                 resolved.cpu + "; compare its results with quant-run's");
+  result.target = resolved.target;
   result.cpu = machine->getTargetCPU();
   result.requiredFeatures = getRequiredFeatures(*machine);
-  readLayers(module->lookupSymbol(entryName));
+  return success();
+}
+
+LogicalResult Compilation::schedule() {
+  report("generating kernels");
+  CompileOptions resolved = options;
+  if (failed(createMachine(resolved)))
+    return failure();
+  if (failed(runPasses(
+          [&](OpPassManager &pm) { buildSchedulePipeline(pm, resolved); })))
+    return failure();
+  describeRanges(getProgram(*module), result);
+  describeSchedule(getProgram(*module), result);
+  return describeState(*module, result);
+}
+
+Compilation::~Compilation() { model.releaseResources(); }
+
+LogicalResult Compilation::lower() {
+  StringAttr name = getProgram(*module).getSymNameAttr();
+  if (failed(runPasses(buildEmitPipeline)))
+    return failure();
+  // The function's own name is not exported, and must not clash with libc's.
+  auto entry = module->lookupSymbol<func::FuncOp>(name);
+  entry.setSymName(options.name + ".graph");
+  entry.setPublic();
   return success();
 }
 
@@ -178,7 +202,7 @@ static bool isIdentifier(StringRef name) {
                       [](char c) { return llvm::isAlnum(c) || c == '_'; });
 }
 
-LogicalResult Compilation::translate() {
+LogicalResult Compilation::translate(bool isForObject) {
   if (!isIdentifier(options.name))
     return emitError(UnknownLoc::get(&model.context))
            << "the name '" << options.name << "' is not a C identifier";
@@ -188,12 +212,45 @@ LogicalResult Compilation::translate() {
                                     machine->getPointerSizeInBits(0));
       })))
     return failure();
+  for (const TensorInfo &edge :
+       llvm::concat<const TensorInfo>(result.inputs, result.outputs))
+    if (!llvm::isUIntN(machine->getPointerSizeInBits(0) - 1,
+                       edge.getByteSize()))
+      return emitError(UnknownLoc::get(&model.context))
+             << "'" << edge.name
+             << "' is past the limit of 2 GiB for a 32-bit target";
+  if (isForObject && machine->getTargetTriple().isOSBinFormatELF())
+    largeTables.takeFrom(*module);
   llvmModule = translateToLLVM(*module, llvmContext, *machine);
   if (!llvmModule)
     return failure();
+  if (isFirmware())
+    nameWeightSection(*llvmModule, options.name);
   result.name = options.name;
   addSelfDescription(*llvmModule, result, *machine);
   return success();
+}
+
+FailureOr<std::string> Compilation::emitCode(bool asAssembly) {
+  auto fail = [&](llvm::Error error) {
+    return emitError(UnknownLoc::get(&model.context),
+                     toString(std::move(error)));
+  };
+  module = nullptr;
+  SmallString<0> code;
+  code.reserve(2 * largeTables.getBytes()); // Growing would copy it.
+  if (llvm::Error error = emitMachineCode(
+          *llvmModule, *machine, asAssembly, code, frames,
+          [&](double share) { report("generating machine code", share); }))
+    return fail(std::move(error));
+  largeTables.writeInto(code);
+  model.releaseResources();
+  if (asAssembly || !isFirmware())
+    return std::string(code);
+  llvm::Expected<std::string> stripped = removeStackNote(code);
+  if (!stripped)
+    return fail(stripped.takeError());
+  return std::move(*stripped);
 }
 
 FailureOr<std::string> Compilation::print(Stage stage) {
@@ -203,35 +260,42 @@ FailureOr<std::string> Compilation::print(Stage stage) {
     return printModule(/*withLocations=*/true);
   }
   // Only code needs static shapes.
-  if (failed(stage <= Stage::Graph ? optimize(OpenShape::TakesDefault)
-                                   : optimize()))
+  if (failed(stage == Stage::Info || stage == Stage::Graph
+                 ? optimize(OpenShape::TakesDefault)
+                 : optimize()))
     return failure();
   if (stage == Stage::Info)
     return llvm::join(formatSignature(result.inputs, result.outputs), "\n") +
            "\n";
-  if (stage == Stage::Graph)
+  if (stage == Stage::Graph && model.isSchedule())
+    return emitError(UnknownLoc::get(&model.context),
+                     "this is a schedule, which comes after the graph");
+  if (stage != Stage::Graph && failed(schedule()))
+    return failure();
+  if (stage == Stage::Graph || stage == Stage::Schedule)
     return printModule(/*withLocations=*/true);
   if (failed(lower()))
     return failure();
   if (stage == Stage::Lowered)
     return printModule(/*withLocations=*/false);
-  if (failed(translate()))
+  if (failed(translate(/*isForObject=*/false)))
     return failure();
   if (stage == Stage::Assembly)
-    return emitMachineCode(*llvmModule, *machine, /*asAssembly=*/true);
+    return emitCode(/*asAssembly=*/true);
   std::string text;
   llvm::raw_string_ostream(text) << *llvmModule;
   return text;
 }
 
 FailureOr<CompiledModel> Compilation::compile() {
-  if (failed(optimize()) || failed(lower()) || failed(translate()))
+  if (failed(optimize()) || failed(schedule()) || failed(lower()) ||
+      failed(translate(/*isForObject=*/true)))
     return failure();
-
-  result.object = emitMachineCode(
-      *llvmModule, *machine, /*asAssembly=*/false,
-      [&](double share) { report("generating machine code", share); });
-  measureObject(result);
+  FailureOr<std::string> object = emitCode(/*asAssembly=*/false);
+  if (failed(object))
+    return failure();
+  result.object = std::move(*object);
+  measureObject(result, *llvmModule, frames);
   result.header = writeHeader(result);
   return std::move(result);
 }

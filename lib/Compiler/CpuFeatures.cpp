@@ -6,6 +6,7 @@
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/Target/TargetMachine.h"
+#include "llvm/TargetParser/RISCVISAInfo.h"
 
 #include <map>
 
@@ -22,13 +23,16 @@ struct CpuidBit {
   unsigned bit;
   /// The registers that the operating system must save, as bits of XCR0.
   uint32_t state = 0;
+  /// Any of this many bits, from `bit` up, shows the feature.
+  unsigned width = 1;
 };
 
 struct IdField {
   StringLiteral feature;
   StringLiteral systemRegister;
-  /// The first of four bits.
+  /// The first of four bits, which hold a level.
   unsigned bit;
+  unsigned least = 1;
 };
 } // namespace
 
@@ -69,7 +73,16 @@ constexpr CpuidBit cpuidBits[] = {
     {"avxvnniint8", 7, 1, 3, 4, ymm},
     {"avxneconvert", 7, 1, 3, 5, ymm},
     {"avxvnniint16", 7, 1, 3, 10, ymm},
+    {"ccmp", 7, 1, 3, 21, apx},
+    {"cf", 7, 1, 3, 21, apx},
     {"egpr", 7, 1, 3, 21, apx},
+    {"ndd", 7, 1, 3, 21, apx},
+    {"nf", 7, 1, 3, 21, apx},
+    {"ppx", 7, 1, 3, 21, apx},
+    {"push2pop2", 7, 1, 3, 21, apx},
+    {"zu", 7, 1, 3, 21, apx},
+    {"avx10.2", 0x24, 0, 1, 1, zmm, 7}, // A version number above 1.
+    {"sahf", extended, 0, 2, 0},
     {"lzcnt", extended, 0, 2, 5},
     {"sse4a", extended, 0, 2, 6},
     {"xop", extended, 0, 2, 11, ymm},
@@ -77,20 +90,42 @@ constexpr CpuidBit cpuidBits[] = {
     {"tbm", extended, 0, 2, 21},
 };
 
+// Not every assembler knows the later registers by name.
+constexpr StringLiteral isar2 = "S3_0_C0_C6_2";
+constexpr StringLiteral isar3 = "S3_0_C0_C6_3";
+constexpr StringLiteral zfr0 = "S3_0_C0_C4_4";
 constexpr IdField idFields[] = {
     {"dotprod", "ID_AA64ISAR0_EL1", 44},
+    {"sha3", "ID_AA64ISAR0_EL1", 32}, // For its three-way logic.
     {"i8mm", "ID_AA64ISAR1_EL1", 52},
+    {"fptoint", "ID_AA64ISAR1_EL1", 32},
+    {"fullfp16", "ID_AA64PFR0_EL1", 16},
     {"sve", "ID_AA64PFR0_EL1", 32},
-    {"sve2", "S3_0_C0_C4_4", 0},
+    {"sve2", zfr0, 0},
+    {"sve2p1", zfr0, 0, 2},
+    {"mops", isar2, 16},
+    {"cssc", isar2, 52},
+    {"cmpbr", isar2, 52, 2},
+    {"faminmax", isar3, 4},
+    {"fprcvt", isar3, 28},
 };
+
+/// Those of 32-bit Arm, which a program cannot ask its CPU about.
+constexpr StringLiteral armFeatures[] = {
+    "thumb2",    "dsp",       "hwdiv",         "hwdiv-arm", "vfp2sp",
+    "vfp3d16sp", "vfp4d16sp", "fp-armv8d16sp", "fullfp16",  "fp64",
+    "d32",       "neon",      "dotprod",       "i8mm",      "lob",
+    "mve",       "mve.fp"};
+
+static bool has(const TargetMachine &machine, StringRef feature) {
+  return machine.getMCSubtargetInfo()->checkFeatures(("+" + feature).str());
+}
 
 template <typename Row>
 static SmallVector<Row> getEnabled(ArrayRef<Row> rows,
                                    const TargetMachine &machine) {
-  return filter_to_vector<4>(rows, [&](const Row &row) {
-    return machine.getMCSubtargetInfo()->checkFeatures(
-        ("+" + row.feature).str());
-  });
+  return filter_to_vector<4>(
+      rows, [&](const Row &row) { return has(machine, row.feature); });
 }
 
 std::vector<std::string>
@@ -102,7 +137,43 @@ quantopt::getRequiredFeatures(const TargetMachine &machine) {
   if (machine.getTargetTriple().isAArch64())
     for (const IdField &row : getEnabled<IdField>(idFields, machine))
       names.emplace_back(row.feature);
+  if (machine.getTargetTriple().isARM() || machine.getTargetTriple().isThumb())
+    for (StringRef feature : armFeatures)
+      if (has(machine, feature))
+        names.emplace_back(feature);
+  if (machine.getTargetTriple().isRISCV())
+    for (const SubtargetFeatureKV &row :
+         machine.getMCSubtargetInfo()->getEnabledProcessorFeatures())
+      if (StringRef name = row.Key;
+          name != "i" && RISCVISAInfo::isSupportedExtensionFeature(name))
+        names.emplace_back(name);
   return names;
+}
+
+bool quantopt::isTested(const TargetMachine &machine) {
+  const Triple &triple = machine.getTargetTriple();
+  if (!triple.isOSBinFormatELF())
+    return false;
+  if (triple.isRISCV())
+    return has(machine, "m") && !has(machine, "e");
+  if (triple.isAArch64())
+    return has(machine, "neon");
+  if (triple.isX86())
+    return true;
+  // Armv8-M Baseline is the one M profile that has its own features, and no
+  // Thumb-2.
+  if (has(machine, "mclass"))
+    return has(machine, "thumb2") || !has(machine, "v8m");
+  return has(machine, "aclass") && has(machine, "neon");
+}
+
+void quantopt::compileForAnyCpu(Function &function,
+                                const TargetMachine &machine) {
+  const Triple &triple = machine.getTargetTriple();
+  if (!triple.isX86() && !triple.isAArch64())
+    return;
+  function.addFnAttr("target-cpu", triple.isX86() ? "x86-64" : "generic");
+  function.addFnAttr("target-features", "");
 }
 
 static Value *callAssembly(IRBuilder<> &b, Type *result, const Twine &text,
@@ -148,7 +219,9 @@ static void checkX86(IRBuilder<> &b, ArrayRef<CpuidBit> rows) {
     if (!leaves.contains({row.leaf, row.subleaf}))
       require(b, b.CreateICmpUGE(read(row.leaf & 0x80000000, 0, 0),
                                  b.getInt32(row.leaf)));
-    requireBits(read(row.leaf, row.subleaf, row.word), 1U << row.bit);
+    require(b, b.CreateIsNotNull(b.CreateAnd(
+                   read(row.leaf, row.subleaf, row.word),
+                   maskTrailingOnes<uint32_t>(row.width) << row.bit)));
     state |= row.state;
   }
   if (state == 0)
@@ -163,19 +236,15 @@ static void checkX86(IRBuilder<> &b, ArrayRef<CpuidBit> rows) {
 void quantopt::emitCpuCheck(Function &function, const TargetMachine &machine) {
   const Triple &triple = machine.getTargetTriple();
   IRBuilder<> b(BasicBlock::Create(function.getContext(), "", &function));
-  if (triple.isX86()) {
-    // The check itself must run on any CPU.
-    function.addFnAttr("target-cpu", "x86-64");
-    function.addFnAttr("target-features", "");
+  if (triple.isX86())
     checkX86(b, getEnabled<CpuidBit>(cpuidBits, machine));
-  }
   // Linux answers for these registers; other systems would stop the program.
   if (triple.isAArch64() && triple.isOSLinux())
     for (const IdField &row : getEnabled<IdField>(idFields, machine)) {
       Value *fields = callAssembly(b, b.getInt64Ty(),
                                    "mrs $0, " + row.systemRegister, "=r");
-      require(b,
-              b.CreateIsNotNull(b.CreateAnd(fields, uint64_t{0xf} << row.bit)));
+      Value *level = b.CreateAnd(b.CreateLShr(fields, row.bit), 0xf);
+      require(b, b.CreateICmpUGE(level, b.getInt64(row.least)));
     }
   b.CreateRet(b.getInt32(1));
 }

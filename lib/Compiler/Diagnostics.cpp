@@ -36,8 +36,10 @@ std::string quantopt::formatMessage(Location loc, StringRef fileName,
 
 ErrorCollector::ErrorCollector(MLIRContext *context, StringRef fileName)
     : handler(context, [this, fileName](Diagnostic &diagnostic) {
-        if (diagnostic.getSeverity() == DiagnosticSeverity::Error)
-          error.messages.push_back(formatMessage(diagnostic.getLocation(),
-                                                 fileName, diagnostic.str()));
+        if (diagnostic.getSeverity() != DiagnosticSeverity::Error)
+          return success();
+        error.messages.push_back(formatMessage(diagnostic.getLocation(),
+                                               fileName, diagnostic.str()));
+        causes = qgraph::InputCauses::read(diagnostic);
         return success();
       }) {}

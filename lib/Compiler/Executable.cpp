@@ -2,8 +2,6 @@
 
 #include "Internal.h"
 
-#include "quant-opt/Conversion/Layers.h"
-
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
 #include "llvm/TargetParser/Host.h"
@@ -32,6 +30,14 @@ struct Executable::Impl {
   /// Null unless the layers are exported.
   int (*runSteps)(const void *const *, void *const *, void *, ParallelFor,
                   void *, size_t, size_t, size_t) = nullptr;
+  /// Null too if they run in their order.
+  size_t (*nextStep)(const void *, size_t) = nullptr;
+  /// Null if there is no state.
+  void (*resetState)(void *) = nullptr;
+  /// Null if there are no ranges.
+  int (*outputShape)(size_t, const int64_t *, int64_t *) = nullptr;
+  size_t numRanges = 0;
+  std::vector<TensorInfo> outputs;
   const char *(*errorText)(int) = nullptr;
 };
 
@@ -64,6 +70,11 @@ llvm::Error Executable::Impl::load(const CompiledModel &model) {
     return error;
   numLayers = model.layers.size();
   llvm::consumeError(find(model.name + "_run_steps", runSteps));
+  llvm::consumeError(find(model.name + "_next_step", nextStep));
+  llvm::consumeError(find(model.name + "_reset_state", resetState));
+  llvm::consumeError(find(model.name + "_output_shape", outputShape));
+  numRanges = model.ranges.size();
+  outputs = model.outputs;
   return find(model.name + "_error_text", errorText);
 }
 
@@ -98,4 +109,31 @@ std::optional<Error> Executable::runLayer(size_t layer,
                          threads.pool, threads.threads, layer, layer + 1))
     return makeError(impl->errorText(status));
   return std::nullopt;
+}
+
+size_t Executable::getNextLayer(size_t layer, const void *workspace) const {
+  return impl->nextStep && layer < impl->numLayers
+             ? impl->nextStep(workspace, layer)
+             : layer + 1;
+}
+
+Result<std::vector<int64_t>>
+Executable::getOutputShape(size_t output,
+                           std::span<const int64_t> sizes) const {
+  if (output >= impl->outputs.size())
+    return makeError("there is no output " + llvm::Twine(output));
+  if (sizes.size() != impl->numRanges)
+    return makeError("expected " + llvm::Twine(impl->numRanges) +
+                     " sizes, got " + llvm::Twine(sizes.size()));
+  std::vector<int64_t> shape = impl->outputs[output].shape;
+  if (int status = impl->outputShape
+                       ? impl->outputShape(output, sizes.data(), shape.data())
+                       : 0)
+    return makeError(impl->errorText(status));
+  return shape;
+}
+
+void Executable::resetState(void *state) const {
+  if (impl->resetState)
+    impl->resetState(state);
 }

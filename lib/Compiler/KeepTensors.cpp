@@ -1,5 +1,6 @@
 //===- KeepTensors.cpp - Intermediate tensors as outputs ------------------===//
 
+#include "Dialect/ControlFlow.h"
 #include "Internal.h"
 
 #include "quant-opt/Dialect/QGraph.h"
@@ -46,7 +47,8 @@ void quantopt::keepTensors(func::FuncOp entry, bool willFuse) {
   Operation *exit = entry.front().getTerminator();
   SmallVector<Value> results(exit->getOperands());
   for (Operation &op : entry.front().without_terminator()) {
-    if (llvm::none_of(op.getOperands(),
+    if (!isa<ReadOp>(op) && !isControlFlow(&op) &&
+        llvm::none_of(op.getOperands(),
                       [&](Value operand) { return varying.contains(operand); }))
       continue;
     varying.insert_range(op.getResults());
@@ -56,6 +58,7 @@ void quantopt::keepTensors(func::FuncOp entry, bool willFuse) {
         return user == exit || user->getLoc() != op.getLoc();
       });
       if (!leavesNode || skipped.contains(result) ||
+          !isa<TensorType>(result.getType()) ||
           !isSupportedElement(getElementTypeOrSelf(result)))
         continue;
       results.push_back(result);

@@ -2,33 +2,41 @@
 
 #include "Internal.h"
 
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/FileUtilities.h"
-#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Program.h"
+
+#include <fstream>
+#include <sys/mman.h>
 
 using namespace llvm;
 using namespace quantopt;
 
 namespace {
-/// A file that is removed with this object.
-struct ScratchFile {
-  std::error_code create(StringRef extension, StringRef contents = "") {
-    int descriptor = -1;
-    if (std::error_code error = sys::fs::createTemporaryFile(
-            "quant-opt", extension, descriptor, path))
-      return error;
-    remover.setFile(path);
-    raw_fd_ostream os(descriptor, /*shouldClose=*/true);
+/// A file that is in no folder, so that not even a signal leaves it behind. A
+/// child process inherits it, and opens it by `path`.
+struct MemoryFile {
+  std::error_code create(StringRef contents = "") {
+    int descriptor = memfd_create("quant-opt", /*flags=*/0);
+    if (descriptor < 0)
+      return errnoAsErrorCode();
+    path = "/proc/self/fd/" + std::to_string(descriptor);
+    raw_fd_ostream &os = stream.emplace(descriptor, /*shouldClose=*/true);
     os << contents;
-    os.close();
+    os.flush();
     std::error_code error = os.error();
     os.clear_error();
     return error;
   }
 
-  SmallString<128> path;
-  FileRemover remover;
+  FailureOr<std::string> read() const {
+    std::ifstream file(path, std::ios::binary | std::ios::ate);
+    std::string bytes(std::max<std::streamoff>(file.tellg(), 0), 0);
+    if (!file.seekg(0).read(bytes.data(), std::ssize(bytes)))
+      return failure();
+    return bytes;
+  }
+
+  std::string path;
+  std::optional<raw_fd_ostream> stream;
 };
 } // namespace
 
@@ -40,22 +48,21 @@ Result<std::string> CompiledModel::linkSharedLibrary() const {
   if (!linker)
     return makeError("a shared library needs ld.lld, which is not installed");
 
-  ScratchFile input;
-  ScratchFile output;
-  ScratchFile log;
+  MemoryFile input;
+  MemoryFile output;
+  MemoryFile log;
   for (std::error_code error :
-       {input.create("o", object), output.create("so"), log.create("log")})
+       {input.create(object), output.create(), log.create()})
     if (error)
       return makeError("cannot write a temporary file: " + error.message());
 
   int status = sys::ExecuteAndWait(
-      *linker, {*linker, "-shared", input.path, "-o", output.path},
-      /*Env=*/std::nullopt, {StringRef(), log.path.str(), log.path.str()});
-  auto result = MemoryBuffer::getFile(status == 0 ? output.path : log.path);
-  if (!result)
-    return makeError("cannot read what ld.lld wrote: " +
-                     result.getError().message());
+      *linker, {*linker, "-shared", input.path, "-o", "-"},
+      /*Env=*/std::nullopt, {StringRef(), output.path, log.path});
+  FailureOr<std::string> result = (status == 0 ? output : log).read();
+  if (failed(result))
+    return makeError("cannot read what ld.lld wrote");
   if (status != 0)
-    return makeError("ld.lld failed: " + (*result)->getBuffer().trim());
-  return (*result)->getBuffer().str();
+    return makeError("ld.lld failed: " + StringRef(*result).trim());
+  return std::move(*result);
 }

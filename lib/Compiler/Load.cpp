@@ -5,9 +5,6 @@
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/Parser/Parser.h"
 #include "quant-opt/Compiler/Pipelines.h"
-#include "quant-opt/Import/GraphDef.h"
-#include "quant-opt/Import/ONNX.h"
-#include "quant-opt/Import/TFLite.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
@@ -31,9 +28,37 @@ static OwningOpRef<ModuleOp> parseMLIR(StringRef bytes, StringRef fileName,
   return parseSourceFile<ModuleOp>(sources, context);
 }
 
-static OwningOpRef<ModuleOp> import(StringRef bytes, StringRef fileName,
-                                    const LoadOptions &options,
-                                    MLIRContext *context) {
+/// The folder that the model leads to, if it is a link in `folder`.
+static std::string findRealFolder(StringRef folder, StringRef fileName) {
+  SmallString<128> real;
+  if (llvm::sys::fs::real_path(
+          folder + "/" + llvm::sys::path::filename(fileName), real))
+    return "";
+  return llvm::sys::path::parent_path(real).str();
+}
+
+static bool hasExtension(const llvm::MemoryBuffer &file, StringRef extension) {
+  return llvm::sys::path::extension(file.getBufferIdentifier())
+      .equals_insensitive(extension);
+}
+
+// An ONNX model opens with the tag of its version, which no text does.
+bool Source::isONNX() const {
+  return hasExtension(*file, ".onnx") ||
+         (file->getBufferIdentifier() == standardInputName &&
+          file->getBuffer().starts_with("\x08"));
+}
+
+bool Source::isMLIR() const {
+  return !isTFLite() && !isONNX() &&
+         (isBytecode(*file) || hasExtension(*file, ".mlir") ||
+          file->getBufferIdentifier() == standardInputName);
+}
+
+OwningOpRef<ModuleOp> Source::import(MLIRContext *context,
+                                     qgraph::FixInputsFn fix) const {
+  StringRef bytes = file->getBuffer();
+  StringRef fileName = file->getBufferIdentifier();
   qgraph::Cut cut{options.from, options.to};
   auto refuse = [&](const Twine &message) {
     emitError(UnknownLoc::get(context), message);
@@ -43,50 +68,54 @@ static OwningOpRef<ModuleOp> import(StringRef bytes, StringRef fileName,
       "expected a .tflite, .onnx, .pb, .pbtxt or .mlir model";
   if (bytes.empty())
     return refuse("the file is empty; " + expected);
-  // A copy, as the caller's bytes need not be aligned for a flatbuffer.
-  auto file = llvm::MemoryBuffer::getMemBufferCopy(bytes, fileName);
-  if (qgraph::isTFLite(*file))
+  if (isTFLite())
     return qgraph::importTFLite(
-        *file, cut, static_cast<qgraph::TFLiteRuntime>(options.match), context);
+        *file, cut, static_cast<qgraph::TFLiteRuntime>(options.match),
+        options.entry, context, fix);
   if (StringRef kind = describeForeignFile(bytes); !kind.empty())
     return refuse(expected + "; this is " + kind);
   if (options.match != Match::TFLite219)
     return refuse("--match applies only as a .tflite model is imported");
 
-  std::string extension = llvm::sys::path::extension(fileName).lower();
-  // An ONNX model opens with the tag of its version, which no text does.
-  if (extension == ".onnx" ||
-      (fileName == standardInputName && bytes.front() == '\x08'))
+  // By then the message has copied all that it needs.
+  auto dropAndFix = [&](func::FuncOp main, ArrayRef<std::string> outputs) {
+    dropPages();
+    return fix(main, outputs);
+  };
+  if (isONNX())
     return qgraph::importONNX(bytes, {cut, options.dataFolder, options.given},
-                              context);
-  if (isBytecode(*file) || extension == ".mlir" ||
-      fileName == standardInputName) {
+                              findRealFolder(options.dataFolder, fileName),
+                              context, dropAndFix);
+  if (isMLIR()) {
     if (!cut.from.empty() || !cut.to.empty())
       return refuse("--from and --to cut a model as it is imported, not MLIR");
     return parseMLIR(dropByteOrderMark(bytes), fileName, context);
   }
-  if (extension == ".pb")
-    return qgraph::importGraphDef(bytes, /*isText=*/false, cut, context);
-  if (extension == ".pbtxt")
+  if (hasExtension(*file, ".pb"))
+    return qgraph::importGraphDef(bytes, /*isText=*/false, cut, context, fix);
+  if (hasExtension(*file, ".pbtxt"))
     return qgraph::importGraphDef(dropByteOrderMark(bytes), /*isText=*/true,
-                                  cut, context);
-  if (extension == ".tflite")
+                                  cut, context, fix);
+  if (hasExtension(*file, ".tflite"))
     return refuse("expected a .tflite model, with 'TFL3' at byte 4; this is "
                   "another kind of file");
 
   return refuse(expected + "; this is another kind of file");
 }
 
-/// Erases everything in `module` but its entry function.
+/// Leaves in `module` its entry function or program, and then its variables.
 static LogicalResult isolateEntry(ModuleOp module, StringRef name) {
   auto functions = llvm::filter_to_vector(
-      module.getOps<func::FuncOp>(),
-      [](func::FuncOp function) { return !function.isExternal(); });
+      module.getOps<FunctionOpInterface>(), [](FunctionOpInterface function) {
+        return isa<func::FuncOp, qexec::ProgramOp>(*function) &&
+               !function.isExternal();
+      });
   StringRef wanted = name.empty() ? "main" : name;
   if (name.empty() && functions.size() == 1)
     wanted = functions[0].getName();
-  auto *entry = llvm::find_if(
-      functions, [&](func::FuncOp each) { return each.getName() == wanted; });
+  auto *entry = llvm::find_if(functions, [&](FunctionOpInterface each) {
+    return each.getName() == wanted;
+  });
   if (entry == functions.end()) {
     InFlightDiagnostic error = emitError(module.getLoc());
     error << "expected a function @" << wanted;
@@ -94,35 +123,97 @@ static LogicalResult isolateEntry(ModuleOp module, StringRef name) {
       error << (i == 0 ? "; --entry can name @" : ", @") << function.getName();
     return error;
   }
-  if (auto uses = SymbolTable::getSymbolUses(*entry); uses && !uses->empty())
-    return emitError(uses->begin()->getUser()->getLoc(),
-                     "calls are unsupported: a model is one function");
-  for (Operation &op : llvm::make_early_inc_range(module.getOps()))
-    if (&op != *entry && isa<SymbolOpInterface>(op))
+  if (auto uses = SymbolTable::getSymbolUses(*entry))
+    for (const SymbolTable::SymbolUse &use : *uses)
+      if (!isa<qgraph::AssignOp, qgraph::ReadOp, qexec::BufferOp>(
+              use.getUser()))
+        return emitError(use.getUser()->getLoc(),
+                         "calls are unsupported: a model is one function");
+
+  hashWeights(module);
+  for (Operation &op : llvm::make_early_inc_range(module.getOps())) {
+    if (!isa<SymbolOpInterface>(op))
+      return emitError(module.getLoc(),
+                       "expected only functions in the module");
+    if (&op != *entry && !isa<qgraph::VariableOp>(op))
       op.erase();
-  if (!llvm::hasSingleElement(module.getOps()))
-    return emitError(module.getLoc(), "expected only functions in the module");
+  }
+  (*entry)->moveBefore(&module.front());
   return success();
+}
+
+std::optional<Error> Model::Impl::read(std::unique_ptr<llvm::MemoryBuffer> file,
+                                       const std::string &name,
+                                       const LoadOptions &options) {
+  fileName = name;
+  DialectRegistry registry;
+  qgraph::registerDialects(registry);
+  context.appendDialectRegistry(registry);
+  context.printOpOnDiagnostic(false);
+
+  source = {std::move(file), options};
+  // A compilation may import it again, from another working folder.
+  if (SmallString<128> folder(options.dataFolder);
+      !folder.empty() && !llvm::sys::fs::make_absolute(folder))
+    source.options.dataFolder = folder.str();
+
+  ErrorCollector errors(&context, fileName);
+  auto describeEdges = [&](func::FuncOp main, ArrayRef<std::string> names) {
+    LogicalResult described = describeSignature(main, inputs, outputs);
+    for (const std::string &output : names)
+      outputs.push_back({.name = output, .hasRank = false});
+    return described;
+  };
+  module = source.import(&context, describeEdges);
+  if (!module && !errors.getCauses().empty())
+    return std::nullopt;
+  inputs.clear();
+  outputs.clear();
+  if (!module ||
+      failed(isolateEntry(*module, source.isTFLite() ? "" : options.entry)) ||
+      failed(describeSignature(cast<FunctionOpInterface>(module->front()),
+                               inputs, outputs)))
+    return errors.take();
+  if (source.isMLIR())
+    source.file.reset();
+  return std::nullopt;
 }
 
 Result<Model> Model::parse(std::string_view bytes, const std::string &fileName,
                            const LoadOptions &options) {
   Model model;
   model.impl = std::make_shared<Impl>();
-  Impl &impl = *model.impl;
-  impl.fileName = fileName;
-  DialectRegistry registry;
-  qgraph::registerDialects(registry);
-  impl.context.appendDialectRegistry(registry);
-  impl.context.printOpOnDiagnostic(false);
-
-  ErrorCollector errors(&impl.context, impl.fileName);
-  impl.module = import(bytes, fileName, options, &impl.context);
-  if (!impl.module || failed(isolateEntry(*impl.module, options.entry)) ||
-      failed(
-          describeSignature(getEntry(*impl.module), impl.inputs, impl.outputs)))
-    return errors.take();
+  // A copy, as the caller's bytes need not be aligned for a flatbuffer.
+  if (auto error = model.impl->read(
+          llvm::MemoryBuffer::getMemBufferCopy(bytes, fileName), fileName,
+          options))
+    return *error;
   return model;
+}
+
+OwningOpRef<ModuleOp>
+Model::Impl::instantiate(std::span<const GivenInput> given,
+                         const CompileOptions &options, OpenShape open,
+                         WarnFn warn) {
+  if (isSchedule())
+    return succeeded(
+               verifyOptions(getProgram(*module), inputs, given, options, warn))
+               ? module->clone()
+               : nullptr;
+  auto apply = [&](func::FuncOp entry, ArrayRef<std::string> = {}) {
+    return applyGivenInputs(entry, inputs, given, options, open, warn);
+  };
+  // An import folds the sizes that it knows, and picks some of a runtime's
+  // kernels by them.
+  auto tellsMore = [](const GivenInput &input) { return input.tellsMore; };
+  if (!module || (source.file && llvm::any_of(given, tellsMore))) {
+    if (source.isLarge() && source.isONNX())
+      module = nullptr;
+    releaseResources();
+    return source.import(&context, apply);
+  }
+  OwningOpRef<ModuleOp> copy = module->clone();
+  return succeeded(apply(getEntry(*copy))) ? std::move(copy) : nullptr;
 }
 
 Result<Model> Model::load(const std::string &path, const LoadOptions &options) {
@@ -141,7 +232,13 @@ Result<Model> Model::load(const std::string &path, const LoadOptions &options) {
     beside.dataFolder = llvm::sys::path::has_parent_path(path)
                             ? llvm::sys::path::parent_path(path)
                             : ".";
-  return parse((*file)->getBuffer(), path, beside);
+  if ((*file)->getBufferSize() <= largeBytes)
+    return parse((*file)->getBuffer(), path, beside);
+  Model model;
+  model.impl = std::make_shared<Impl>();
+  if (auto error = model.impl->read(std::move(*file), path, beside))
+    return *error;
+  return model;
 }
 
 const std::vector<TensorInfo> &Model::getInputs() const { return impl->inputs; }

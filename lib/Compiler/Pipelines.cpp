@@ -2,6 +2,9 @@
 
 #include "quant-opt/Compiler/Pipelines.h"
 
+#include "Conversion/Steps.h"
+#include "Internal.h"
+#include "Schedule/Schedule.h"
 #include "mlir/Conversion/Passes.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
@@ -14,6 +17,7 @@
 #include "mlir/Dialect/MemRef/Transforms/Passes.h"
 #include "mlir/Dialect/Quant/IR/Quant.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
@@ -31,7 +35,9 @@ using quantopt::Kernels;
 void qgraph::buildOptimizeGraphPipeline(OpPassManager &pm,
                                         const CompileOptions &options) {
   pm.addPass(createInferShapesPass());
+  pm.addNestedPass<func::FuncOp>(createInferSizesPass());
   pm.addPass(createResolveTensorArraysPass());
+  pm.addNestedPass<func::FuncOp>(createFormBlockProductsPass());
   pm.addNestedPass<func::FuncOp>(createExpandRangeOpsPass());
   pm.addNestedPass<func::FuncOp>(createSinkTransposesPass());
   pm.addPass(createCanonicalizerPass());
@@ -44,34 +50,58 @@ void qgraph::buildOptimizeGraphPipeline(OpPassManager &pm,
     pm.addNestedPass<func::FuncOp>(options.fold == Fold::Integer
                                        ? createFuseQDQPass()
                                        : createFoldQDQPass());
+  if (options.fold == Fold::Integer)
+    pm.addNestedPass<func::FuncOp>(createFuseAttentionPass());
+  if (options.cacheInState)
+    pm.addPass(createGrowCachesPass());
   pm.addNestedPass<func::FuncOp>(createLowerFakeQuantPass());
   pm.addPass(createCanonicalizerPass());
+  pm.addNestedPass<func::FuncOp>(createHoistFromLoopsPass());
   pm.addPass(createCSEPass());
   if (options.quantizedEdges)
     pm.addPass(createStripEdgeCastsPass());
 }
 
-void qgraph::buildLowerGraphPipeline(OpPassManager &pm,
-                                     const CompileOptions &options,
-                                     StringRef triple) {
-  if (options.kernels == Kernels::Loops) {
-    pm.addPass(createLowerToLoopsPass());
-  } else {
-    pm.addNestedPass<func::FuncOp>(createFuseElementwisePass());
-    pm.addPass(
-        createLowerToVectorPass({.triple = triple.str(),
-                                 .cpu = options.cpu,
-                                 .features = options.features,
-                                 .cyclesPerPart = options.cyclesPerPart,
-                                 .spareWorkspace = options.spareWorkspace}));
-  }
-  pm.addPass(createCSEPass());
+void quantopt::buildSchedulePipeline(OpPassManager &pm,
+                                     const CompileOptions &options) {
+  bool usesLoops = options.kernels == Kernels::Loops;
+  if (!usesLoops)
+    pm.addNestedPass<func::FuncOp>(qgraph::createFuseElementwisePass());
+  pm.addNestedPass<func::FuncOp>(qgraph::createBoundSizesPass());
+  pm.addPass(qexec::createFormDispatchesPass());
+  OpPassManager &program = pm.nest<qexec::ProgramOp>();
+  program.addPass(qexec::createRemoveCopiesPass());
+  if (options.edgesInWorkspace)
+    program.addPass(qexec::createHoldEdgesPass());
+  program.addPass(qexec::createSelectTargetPass(
+      {options.target, options.cpu, options.features, usesLoops}));
+  if (!usesLoops)
+    program.addPass(qexec::createFuseRowsPass());
+  qexec::FuseDispatchesPassOptions limit{
+      .leastWorkspace = options.leastWorkspace,
+      .spareWorkspace = options.spareWorkspace};
+  if (options.maxWorkspace)
+    limit.maxWorkspace = static_cast<int64_t>(
+        std::min<size_t>(*options.maxWorkspace, qgraph::maxWorkspaceBytes));
+  program.addPass(qexec::createFuseDispatchesPass(limit));
+  if (!usesLoops)
+    program.addPass(qexec::createFormViewsPass());
+  program.addPass(qexec::createPlaceTensorsPass({options.spareWorkspace}));
+  program.addPass(qexec::createSelectKernelsPass({options.cyclesPerPart}));
+  program.addPass(qexec::createPlaceScratchPass());
+  program.addPass(qexec::createPackWeightsPass());
+}
+
+void quantopt::buildEmitPipeline(OpPassManager &pm) {
+  // The tables were packed just now.
+  pm.addPass(qexec::createEmitKernelsPass({.checksTables = false}));
 }
 
 void qgraph::buildFinishPipeline(OpPassManager &pm,
                                  const CompileOptions &options,
                                  unsigned pointerBits) {
-  buildLowerToLLVMPipeline(pm);
+  qexec::buildLowerToLLVMPipeline(pm,
+                                  /*indexBits=*/pointerBits == 32 ? 32 : 64);
   pm.addPass(createAddCInterfacePass({.prefix = options.name,
                                       .exportSteps = options.exportLayers,
                                       .pointerBits = pointerBits}));
@@ -79,10 +109,12 @@ void qgraph::buildFinishPipeline(OpPassManager &pm,
 
 void qgraph::registerDialects(DialectRegistry &registry) {
   registry
-      .insert<QGraphDialect, LLVM::LLVMDialect, affine::AffineDialect,
-              arith::ArithDialect, cf::ControlFlowDialect, func::FuncDialect,
-              linalg::LinalgDialect, math::MathDialect, memref::MemRefDialect,
-              quant::QuantDialect, scf::SCFDialect, vector::VectorDialect>();
+      .insert<QGraphDialect, qexec::QExecDialect, LLVM::LLVMDialect,
+              affine::AffineDialect, arith::ArithDialect,
+              cf::ControlFlowDialect, func::FuncDialect, linalg::LinalgDialect,
+              math::MathDialect, memref::MemRefDialect, quant::QuantDialect,
+              scf::SCFDialect, tensor::TensorDialect, vector::VectorDialect>();
+  qexec::registerKernelChecks(registry);
   registerBuiltinDialectTranslation(registry);
   registerLLVMDialectTranslation(registry);
 }
@@ -98,26 +130,72 @@ llvm::cl::ValuesClass qgraph::getFoldFlagValues() {
 }
 
 namespace {
-template <typename Derived>
-struct GraphFlags : PassPipelineOptions<Derived> {
-  detail::PassOptions::Option<Fold> fold{
-      *this, "fold", llvm::cl::desc("Which Quantize/Dequantize pairs to fold"),
-      llvm::cl::init(Fold::Default), qgraph::getFoldFlagValues()};
+template <typename T>
+using Option = detail::PassOptions::Option<T>;
+
+struct GraphFlags {
+  detail::PassOptions &owner;
+  Option<Fold> fold{owner, "fold",
+                    llvm::cl::desc("Which Quantize/Dequantize pairs to fold"),
+                    llvm::cl::init(Fold::Default), qgraph::getFoldFlagValues()};
 };
 
-struct OptimizeFlags : GraphFlags<OptimizeFlags> {};
+struct KernelFlags {
+  CompileOptions get() const {
+    return {.kernels = kernels,
+            .target = triple,
+            .cpu = cpu,
+            .features = features,
+            .cyclesPerPart = cyclesPerPart,
+            .spareWorkspace = spareWorkspace,
+            .maxWorkspace = maxWorkspace < 0
+                                ? std::nullopt
+                                : std::optional<size_t>(maxWorkspace),
+            .leastWorkspace = leastWorkspace,
+            .edgesInWorkspace = edgesInWorkspace};
+  }
 
-struct CompileFlags : GraphFlags<CompileFlags> {
+  detail::PassOptions &owner;
+  const qexec::SelectTargetPassOptions defaults{};
   Option<Kernels> kernels{
-      *this, "kernels", llvm::cl::desc("The lowering"),
+      owner, "kernels", llvm::cl::desc("The lowering"),
       llvm::cl::init(Kernels::Vector),
       llvm::cl::values(clEnumValN(Kernels::Vector, "vector", "Vector kernels"),
                        clEnumValN(Kernels::Loops, "loops", "Plain loops"))};
-  Option<std::string> cpu{
-      *this, "cpu", llvm::cl::desc("The CPU, as LLVM names it"),
-      llvm::cl::init(qgraph::LowerToVectorPassOptions().cpu)};
-  Option<std::string> features{*this, "features",
+  Option<std::string> triple{owner, "triple",
+                             llvm::cl::desc("The target triple"),
+                             llvm::cl::init(defaults.triple)};
+  Option<std::string> cpu{owner, "cpu",
+                          llvm::cl::desc("The CPU, as LLVM names it"),
+                          llvm::cl::init(defaults.cpu)};
+  Option<std::string> features{owner, "features",
                                llvm::cl::desc("Features to add or remove")};
+  Option<int64_t> cyclesPerPart{owner, "cycles-per-part",
+                                llvm::cl::desc("As for --select-kernels"),
+                                llvm::cl::init(CompileOptions().cyclesPerPart)};
+  Option<int64_t> spareWorkspace{
+      owner, "spare-workspace", llvm::cl::desc("As for --place-tensors"),
+      llvm::cl::init(CompileOptions().spareWorkspace)};
+  Option<int64_t> maxWorkspace{owner, "max-workspace",
+                               llvm::cl::desc("As for --fuse-dispatches"),
+                               llvm::cl::init(-1)};
+  Option<bool> leastWorkspace{owner, "least-workspace",
+                              llvm::cl::desc("As for --fuse-dispatches")};
+  Option<bool> edgesInWorkspace{owner, "edges-in-workspace",
+                                llvm::cl::desc("Run --hold-edges")};
+};
+
+struct OptimizeFlags : PassPipelineOptions<OptimizeFlags> {
+  GraphFlags graph{*this};
+};
+
+struct ScheduleFlags : PassPipelineOptions<ScheduleFlags> {
+  KernelFlags kernels{*this};
+};
+
+struct CompileFlags : PassPipelineOptions<CompileFlags> {
+  GraphFlags graph{*this};
+  KernelFlags kernels{*this};
   Option<std::string> name{*this, "name",
                            llvm::cl::desc("The prefix of the C functions"),
                            llvm::cl::init(CompileOptions().name)};
@@ -125,15 +203,14 @@ struct CompileFlags : GraphFlags<CompileFlags> {
 } // namespace
 
 static void buildCompilePipeline(OpPassManager &pm, const CompileFlags &flags) {
-  CompileOptions options{.name = flags.name,
-                         .fold = flags.fold,
-                         .kernels = flags.kernels,
-                         .cpu = flags.cpu,
-                         .features = flags.features};
+  CompileOptions options = flags.kernels.get();
+  options.name = flags.name;
+  options.fold = flags.graph.fold;
   qgraph::buildOptimizeGraphPipeline(pm, options);
-  qgraph::buildLowerGraphPipeline(pm, options,
-                                  qgraph::LowerToVectorPassOptions().triple);
-  qgraph::buildFinishPipeline(pm, options);
+  quantopt::buildSchedulePipeline(pm, options);
+  quantopt::buildEmitPipeline(pm);
+  qgraph::buildFinishPipeline(
+      pm, options, llvm::Triple(options.target).getArchPointerBitWidth());
 }
 
 static void registerUpstreamPasses() {
@@ -157,15 +234,22 @@ static void registerUpstreamPasses() {
 void qgraph::registerPasses() {
   registerUpstreamPasses();
   registerQGraphTransformsPasses();
+  qexec::registerSchedulePasses();
+  qexec::registerEmitPasses();
   registerQGraphConversionPasses();
   registerQGraphKernelsPasses();
   PassPipelineRegistration<> lowerToLLVM(
       "lower-to-llvm", "Lower loops or vector kernels to the LLVM dialect",
-      buildLowerToLLVMPipeline);
+      qgraph::buildLowerToLLVMPipeline);
   PassPipelineRegistration<OptimizeFlags> optimizeGraph(
       "optimize-graph", "Infer shapes, fold and canonicalize a graph",
       [](OpPassManager &pm, const OptimizeFlags &flags) {
-        buildOptimizeGraphPipeline(pm, {.fold = flags.fold});
+        buildOptimizeGraphPipeline(pm, {.fold = flags.graph.fold});
+      });
+  PassPipelineRegistration<ScheduleFlags> schedule(
+      "schedule", "Make every decision that a graph or a schedule leaves open",
+      [](OpPassManager &pm, const ScheduleFlags &flags) {
+        quantopt::buildSchedulePipeline(pm, flags.kernels.get());
       });
   PassPipelineRegistration<CompileFlags> compile(
       "compile", "Take a graph to the LLVM dialect, with its C interface",

@@ -5,7 +5,6 @@
 #include "quant-opt/Dialect/QGraph.h"
 #include "llvm/ADT/StringExtras.h"
 
-#include "llvm/ADT/MapVector.h"
 #include <fmt/format.h>
 
 using namespace mlir;
@@ -21,8 +20,8 @@ struct ElementInfo {
 
 /// Indexed by `ElementType`.
 constexpr ElementInfo elementInfos[] = {
-    {"i1", 1},  {"i8", 1},   {"ui8", 1}, {"i16", 2},  {"ui16", 2},
-    {"i32", 4}, {"ui32", 4}, {"i64", 8}, {"ui64", 8}, {"f32", 4}};
+    {"i1", 1},   {"i8", 1},  {"ui8", 1},  {"i16", 2}, {"ui16", 2}, {"i32", 4},
+    {"ui32", 4}, {"i64", 8}, {"ui64", 8}, {"f32", 4}, {"f16", 2}};
 
 size_t quantopt::getElementSize(ElementType type) {
   return elementInfos[llvm::to_underlying(type)].size;
@@ -54,10 +53,18 @@ static ElementType getElementType(Type element) {
   return static_cast<ElementType>(found - elementInfos);
 }
 
-static FailureOr<TensorInfo> describe(func::FuncOp entry, Type type,
+SmallVector<StringRef> quantopt::getDimensionNames(DictionaryAttr attributes) {
+  auto names =
+      attributes ? attributes.getAs<ArrayAttr>(QGraphDialect::dimNamesAttrName)
+                 : nullptr;
+  return names ? llvm::to_vector(names.getAsValueRange<StringAttr>())
+               : SmallVector<StringRef>();
+}
+
+static FailureOr<TensorInfo> describe(Operation *owner, Type type,
                                       DictionaryAttr attributes,
                                       const std::string &defaultName) {
-  auto emitError = [&] { return mlir::emitError(entry.getLoc()); };
+  auto emitError = [&] { return mlir::emitError(owner->getLoc()); };
   auto tensor = dyn_cast<TensorType>(type);
   bool isOpaque = isa<StringType, HandleType>(getElementTypeOrSelf(type));
   if (!tensor || !(isOpaque || isSupportedElement(tensor.getElementType())))
@@ -74,6 +81,10 @@ static FailureOr<TensorInfo> describe(func::FuncOp entry, Type type,
                                    : getElementType(tensor.getElementType()),
                   .isOpaque = isOpaque,
                   .hasRank = tensor.hasRank()};
+  if (attributes && attributes.contains(QGraphDialect::float16AttrName))
+    info.type = ElementType::F16;
+  for (StringRef name : getDimensionNames(attributes))
+    info.sizeNames.push_back(name.str());
   if (tensor.hasRank())
     for (int64_t dim : tensor.getShape())
       info.shape.push_back(std::max(dim, TensorInfo::openDimension));
@@ -87,7 +98,11 @@ static FailureOr<TensorInfo> describe(func::FuncOp entry, Type type,
   return info;
 }
 
-LogicalResult quantopt::describeSignature(func::FuncOp entry,
+FailureOr<TensorInfo> quantopt::describeVariable(VariableOp variable) {
+  return describe(variable, variable.getType(), {}, variable.getName().str());
+}
+
+LogicalResult quantopt::describeSignature(FunctionOpInterface entry,
                                           std::vector<TensorInfo> &inputs,
                                           std::vector<TensorInfo> &outputs) {
   auto append = [&](std::vector<TensorInfo> &list, StringRef prefix, Type type,
@@ -107,9 +122,16 @@ LogicalResult quantopt::describeSignature(func::FuncOp entry,
   return success();
 }
 
-static std::string formatTensor(const TensorInfo &info) {
+static std::string formatTensor(const TensorInfo &info, bool namesSizes) {
   std::string text =
       fmt::format("'{}'  {}", escapeControls(info.name), formatType(info));
+  if (namesSizes && !info.sizeNames.empty()) {
+    std::vector<std::string> sizes;
+    for (auto [size, name] : llvm::zip_equal(info.shape, info.sizeNames))
+      sizes.push_back(name.empty() ? std::to_string(size)
+                                   : escapeControls(name));
+    text += fmt::format("  at most, as [{}]", fmt::join(sizes, ", "));
+  }
   if (!info.scales.empty())
     text +=
         fmt::format("  scale {}  zero point {}", fmt::join(info.scales, ","),
@@ -119,187 +141,14 @@ static std::string formatTensor(const TensorInfo &info) {
 
 std::vector<std::string>
 quantopt::formatSignature(std::span<const TensorInfo> inputs,
-                          std::span<const TensorInfo> outputs) {
+                          std::span<const TensorInfo> outputs,
+                          bool namesSizes) {
   std::vector<std::string> lines;
   for (auto [i, info] : llvm::enumerate(inputs))
-    lines.push_back(fmt::format("input {}  {}", i, formatTensor(info)));
+    lines.push_back(
+        fmt::format("input {}  {}", i, formatTensor(info, namesSizes)));
   for (auto [i, info] : llvm::enumerate(outputs))
-    lines.push_back(fmt::format("output {}  {}", i, formatTensor(info)));
+    lines.push_back(
+        fmt::format("output {}  {}", i, formatTensor(info, namesSizes)));
   return lines;
-}
-
-FailureOr<std::vector<size_t>>
-quantopt::matchNames(std::span<const TensorInfo> inputs,
-                     std::span<const std::string> names,
-                     EmitErrorFn emitError) {
-  std::vector<size_t> indices(names.size());
-  llvm::SmallBitVector isFree(inputs.size(), true);
-  for (auto [name, index] : llvm::zip_equal(names, indices)) {
-    if (name.empty())
-      continue;
-    auto found = std::ranges::find(inputs, name, &TensorInfo::name);
-    if (found == inputs.end())
-      found = std::ranges::find(inputs, name, &TensorInfo::alias);
-    if (found == inputs.end()) {
-      InFlightDiagnostic error = emitError();
-      error << "no input is named '" << name << "'";
-      for (auto [i, input] : llvm::enumerate(inputs))
-        error << (i == 0 ? "; expected '" : " or '") << input.name << "'";
-      return error;
-    }
-    index = found - inputs.begin();
-    if (!isFree.test(index))
-      return emitError() << "input '" << found->name << "' is given twice";
-    isFree.reset(index);
-  }
-  for (auto [name, index] : llvm::zip_equal(names, indices)) {
-    if (!name.empty())
-      continue;
-    if (isFree.none())
-      return emitError() << "expected " << inputs.size() << " input"
-                         << (inputs.size() == 1 ? "" : "s") << ", got "
-                         << names.size();
-    index = isFree.find_first();
-    isFree.reset(index);
-  }
-  return indices;
-}
-
-Result<std::vector<size_t>>
-Model::findInputs(std::span<const std::string> names) const {
-  std::scoped_lock lock(impl->mutex);
-  ErrorCollector errors(&impl->context, impl->fileName);
-  auto indices = matchNames(impl->inputs, names, [&] {
-    return emitError(UnknownLoc::get(&impl->context));
-  });
-  if (failed(indices))
-    return errors.take();
-  return *indices;
-}
-
-LogicalResult quantopt::setShape(BlockArgument argument,
-                                 const TensorInfo &input,
-                                 ArrayRef<int64_t> shape,
-                                 EmitErrorFn emitError) {
-  auto type = cast<TensorType>(argument.getType());
-  if (llvm::any_of(shape, [](int64_t dim) { return dim < 0; }) ||
-      failed(mergeShapes(getShapeOf(argument), Shape(shape))))
-    return emitError() << "input '" << input.name << "': expected "
-                       << formatType(input) << ", got "
-                       << formatType(shape, input.type);
-  argument.setType(type.clone(shape));
-  return verifyTensorType(type.clone(shape), emitError);
-}
-
-/// A name for each dimension, which may be empty; or none at all.
-static SmallVector<StringRef> getDimensionNames(func::FuncOp entry,
-                                                unsigned input) {
-  auto names =
-      entry.getArgAttrOfType<ArrayAttr>(input, QGraphDialect::dimNamesAttrName);
-  return names ? llvm::to_vector(names.getAsValueRange<StringAttr>())
-               : SmallVector<StringRef>();
-}
-
-/// Gives each named dimension the size asked for, or else the size that another
-/// input has for that name.
-static LogicalResult setNamedDimensions(func::FuncOp entry,
-                                        std::span<const NamedDimension> given,
-                                        EmitErrorFn emitError) {
-  llvm::MapVector<StringRef, int64_t> sizes;
-  for (BlockArgument input : entry.getArguments())
-    for (auto [axis, name] :
-         llvm::enumerate(getDimensionNames(entry, input.getArgNumber())))
-      if (!name.empty()) {
-        int64_t &size =
-            sizes.try_emplace(name, ShapedType::kDynamic).first->second;
-        size = std::max(size, getShapeOf(input).getDims()[axis]);
-      }
-  for (const auto &[name, size] : given) {
-    if (!sizes.contains(name)) {
-      InFlightDiagnostic error = emitError();
-      error << "no dimension is named '" << name << "'";
-      for (auto [i, known] : llvm::enumerate(sizes.keys()))
-        error << (i == 0 ? "; expected '" : " or '") << known << "'";
-      return error;
-    }
-    if (size < 0)
-      return emitError() << "dimension '" << name << "' cannot be " << size;
-    if (failed(mergeInto(sizes[name], size,
-                         "the sizes given for '" + name + "'", emitError)))
-      return failure();
-  }
-  for (BlockArgument input : entry.getArguments()) {
-    SmallVector<StringRef> names =
-        getDimensionNames(entry, input.getArgNumber());
-    if (names.empty())
-      continue;
-    Dims dims(getShapeOf(input).getDims());
-    for (auto [size, name] : llvm::zip_equal(dims, names))
-      if (ShapedType::isDynamic(size) && !name.empty())
-        size = sizes[name];
-    TensorType type = cast<TensorType>(input.getType()).clone(dims);
-    input.setType(type);
-    if (failed(verifyTensorType(type, emitError)))
-      return failure();
-  }
-  return success();
-}
-
-/// The flags that would fix the open shape of `input`.
-static std::string suggestShapeFlags(func::FuncOp entry, BlockArgument input) {
-  std::string flags;
-  for (auto [axis, name] :
-       llvm::enumerate(getDimensionNames(entry, input.getArgNumber())))
-    if (!name.empty() &&
-        ShapedType::isDynamic(getShapeOf(input).getDims()[axis]))
-      flags += " --dim=" + name.str() + "=N";
-  return flags.empty() ? "--shape" : "--shape or" + flags;
-}
-
-LogicalResult quantopt::setInputShapes(func::FuncOp entry,
-                                       std::span<const TensorInfo> inputs,
-                                       const CompileOptions &options,
-                                       OpenShape open) {
-  const std::vector<InputShape> &shapes = options.shapes;
-  auto emitError = [&] {
-    return mlir::emitError(UnknownLoc::get(entry.getContext()));
-  };
-  std::vector<std::string> names;
-  names.reserve(shapes.size());
-  for (const InputShape &shape : shapes)
-    names.push_back(shape.name);
-  FailureOr<std::vector<size_t>> indices = matchNames(inputs, names, emitError);
-  if (failed(indices))
-    return failure();
-  for (auto [index, given] : llvm::zip_equal(*indices, shapes))
-    if (failed(setShape(entry.getArgument(index), inputs[index], given.shape,
-                        emitError)))
-      return failure();
-
-  if (failed(setNamedDimensions(entry, options.dimensions, emitError)))
-    return failure();
-
-  StringRef defaultName = QGraphDialect::defaultShapeAttrName;
-  for (auto [i, argument] : llvm::enumerate(entry.getArguments())) {
-    bool isOpen = !cast<TensorType>(argument.getType()).hasStaticShape();
-
-    auto fallback = entry.getArgAttrOfType<DenseI64ArrayAttr>(i, defaultName);
-    if (isOpen && (open == OpenShape::Stays ||
-                   (open == OpenShape::TakesDefault && !fallback)))
-      continue;
-    if (isOpen && !fallback)
-      return emitError() << "input '" << inputs[i].name
-                         << "' has an open shape; give it with "
-                         << suggestShapeFlags(entry, argument);
-    if (isOpen && failed(setShape(argument, inputs[i], fallback, emitError)))
-      return failure();
-    entry.removeArgAttr(i, defaultName);
-  }
-  // An input may be an output too.
-  TypeRange results = entry.getResultTypes();
-  if (entry.getBody().hasOneBlock())
-    results = entry.front().getTerminator()->getOperandTypes();
-  entry.setType(FunctionType::get(entry.getContext(),
-                                  entry.front().getArgumentTypes(), results));
-  return success();
 }

@@ -1,22 +1,11 @@
-add_quant_opt_library(Conversion
+set(LLVM_TARGET_DEFINITIONS Passes.td)
+mlir_tablegen(Passes.h.inc -gen-pass-decls -name Emit)
+add_public_tablegen_target(QuantOptConversionIncGen)
+
+add_quant_opt_library(Conversion INTERNAL
   AddCInterface.cpp
-  Arithmetic.cpp
-  Compilable.cpp
-  Elements.cpp
-  Layers.cpp
-  Loops/Convolution.cpp
-  Loops/Elementwise.cpp
-  Loops/Generic.cpp
-  Loops/LowerToLoops.cpp
-  Loops/Map.cpp
-  Loops/Movement.cpp
-  Loops/Reduction.cpp
-  Loops/Resize.cpp
-  Loops/Runs.cpp
-  Loops/Softmax.cpp
+  EmitKernels.cpp
   LowerToLLVM.cpp
-  MemoryPlan.cpp
-  Requantization.cpp
-  Resize.cpp
-  Workspace.cpp
-  LINK_LIBS QuantOptDialect)
+  Steps.cpp
+  DEPENDS QuantOptConversionIncGen
+  LINK_LIBS QuantOptKernels)

@@ -1,9 +1,13 @@
 add_quant_opt_library(Dialect
+  Arithmetic.cpp
   ArrayOps.cpp
   CastOps.cpp
+  ControlFlow.cpp
   ConvolutionOps.cpp
+  DynamicRange.cpp
   ElementTypes.cpp
   Elementary.cpp
+  Elements.cpp
   ElementwiseOps.cpp
   Evaluate.cpp
   FakeQuantOps.cpp
@@ -12,13 +16,24 @@ add_quant_opt_library(Dialect
   Formula.cpp
   GenericOps.cpp
   ImageOps.cpp
+  InputCauses.cpp
   InputOps.cpp
   JoinOps.cpp
   LinearOps.cpp
   MovementOps.cpp
   OpSupport.cpp
+  Polynomial.cpp
   QGraphDialect.cpp
   RangeOps.cpp
+  Recipes.cpp
   ReductionOps.cpp
+  Requantization.cpp
+  Resize.cpp
+  ShapeArithmetic.cpp
   ShapeOps.cpp
-  ShapeRules.cpp)
+  ShapeRules.cpp
+  SizeRules.cpp
+  Sizes.cpp
+  State.cpp
+  TransformerOps.cpp
+  Weights.cpp)

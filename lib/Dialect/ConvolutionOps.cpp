@@ -187,6 +187,19 @@ LogicalResult DepthwiseConv2DOp::canonicalize(DepthwiseConv2DOp op,
 // MatMulOp
 //===----------------------------------------------------------------------===//
 
+FailureOr<Shape> qgraph::inferMatMul(Value rows, int64_t depth, int64_t outputs,
+                                     EmitErrorFn emitError) {
+  Shape input = getShapeOf(rows);
+  if (!input.hasRank())
+    return Shape();
+  Dims dims(input.getDims());
+  if (dims.empty() || failed(mergeDim(dims.back(), depth)))
+    return emitError() << "weights read rows of " << formatDims(depth)
+                       << ", input has shape " << formatDims(dims);
+  dims.back() = outputs;
+  return Shape(dims);
+}
+
 FailureOr<Shape> MatMulOp::inferShape(Adaptor op, EmitErrorFn emitError) {
   FailureOr<Dims> weights =
       getDimsOfRank(op.getWeights(), 2, "weights", emitError);
@@ -198,17 +211,7 @@ FailureOr<Shape> MatMulOp::inferShape(Adaptor op, EmitErrorFn emitError) {
       mergeWithBias(weights->back(), op.getBias(), emitError);
   if (failed(channels))
     return failure();
-
-  Shape input = getShapeOf(op.getInput());
-  if (!input.hasRank())
-    return Shape();
-  Dims dims(input.getDims());
-  if (dims.empty() || failed(mergeDim(dims.back(), weights->front())))
-    return emitError() << "weights read rows of "
-                       << formatDims(weights->front()) << ", input has shape "
-                       << formatDims(dims);
-  dims.back() = *channels;
-  return Shape(dims);
+  return inferMatMul(op.getInput(), weights->front(), *channels, emitError);
 }
 
 LogicalResult MatMulOp::verify() {
@@ -318,4 +321,24 @@ FailureOr<Shapes> TransposeConv2DOp::inferShape(Adaptor op,
 
 LogicalResult TransposeConv2DOp::verify() {
   return verifyWeightedSum(*this, 0);
+}
+
+int64_t qgraph::countMultiplyAdds(Operation *op) {
+  int64_t terms = 0;
+  if (auto sum = dyn_cast<WeightedSumOpInterface>(op)) {
+    ConvShape shape = sum.getConvShape();
+    terms = shape.window.taps() * shape.groupInputs;
+  } else if (auto product = dyn_cast<BatchMatMulOp>(op)) {
+    terms = product.getNumTerms();
+  } else if (auto blocks = dyn_cast<BlockMatMulOp>(op)) {
+    terms = blocks.getWeights().getType().getShape().back();
+  } else if (auto attention = dyn_cast<AttentionOp>(op)) {
+    ArrayRef<int64_t> keys = attention.getKeys().getType().getShape();
+    int64_t size = std::max<int64_t>(1, attention.getType().getShape().back());
+    terms = keys[attention.getHeadsLast()[AttentionOp::Keys] ? 1 : 2] *
+            (keys.back() + size) / size;
+  }
+  return terms == 0 ? 0
+                    : terms * cast<ShapedType>(op->getResult(0).getType())
+                                  .getNumElements();
 }

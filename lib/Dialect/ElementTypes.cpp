@@ -1,6 +1,7 @@
 //===- ElementTypes.cpp - Storage and scales ------------------------------===//
 
 #include "quant-opt/Dialect/ElementTypes.h"
+#include "Weights.h"
 #include "mlir/IR/Builders.h"
 
 #include "mlir/IR/TypeUtilities.h"
@@ -62,6 +63,8 @@ int64_t qgraph::getElementBytes(Type element) {
 
 int64_t qgraph::getTensorBytes(Type tensor) {
   auto shaped = cast<ShapedType>(tensor);
+  if (isa<BlocksType>(shaped.getElementType()))
+    return shaped.getDimSize(0) * BlockRows(tensor).rowBytes;
   return shaped.getNumElements() * getElementBytes(shaped.getElementType());
 }
 

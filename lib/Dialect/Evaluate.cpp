@@ -4,7 +4,7 @@
 #include "OpSupport.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Traits.h"
-#include "quant-opt/Dialect/Elementary.h"
+#include "quant-opt/Dialect/Elements.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -76,14 +76,16 @@ DenseElementsAttr qgraph::broadcastConstant(DenseElementsAttr constant,
 }
 
 /// Calls `visit` with each element's index and its channel's quantization.
-static void forEachQuantized(ShapedType type,
-                             function_ref<void(int64_t, Quantization)> visit) {
+template <typename Fn>
+static void forEachQuantized(ShapedType type, Fn visit) {
   SmallVector<Quantization> channels = getChannelQuantizations(type);
   std::optional<int64_t> axis = getQuantizedAxis(type);
   int64_t run =
-      axis ? llvm::product_of(type.getShape().drop_front(*axis + 1)) : 1;
-  for (int64_t i = 0, count = type.getNumElements(); i < count; ++i)
-    visit(i, channels[i / run % std::ssize(channels)]);
+      llvm::product_of(type.getShape().drop_front(axis ? *axis + 1 : 0));
+  for (int64_t i = 0, count = type.getNumElements(); i < count;)
+    for (Quantization channel : channels)
+      for (int64_t end = i + run; i < end; ++i)
+        visit(i, channel);
 }
 
 std::vector<int16_t> qgraph::getCentredValues(DenseElementsAttr constant,
@@ -163,9 +165,7 @@ static DenseElementsAttr evaluateFloats(Operation *op,
   return DenseElementsAttr::get(operands.front().getType(), ArrayRef(results));
 }
 
-/// One step of a map's body, by the op's own folder.
-static Attribute evaluateScalar(Operation &op,
-                                const DenseMap<Value, Attribute> &known) {
+Attribute qgraph::foldOn(Operation &op, const KnownValues &known) {
   while (true) {
     auto operands = llvm::map_to_vector(
         op.getOperands(), [&](Value operand) { return known.lookup(operand); });
@@ -185,32 +185,40 @@ static Attribute evaluateScalar(Operation &op,
   }
 }
 
-static DenseElementsAttr evaluateMap(MapOp map,
-                                     ArrayRef<DenseElementsAttr> operands) {
-  OwningOpRef<MapOp> expanded = expandElementaryFunctions(map);
-  Block &body = *expanded->getBody();
-  SmallVector<DenseElementsAttr> signless;
-  for (auto [operand, argument] :
-       llvm::zip_equal(operands, body.getArguments()))
-    signless.push_back(DenseElementsAttr(operand).bitcast(argument.getType()));
+/// Emits the op's scalar code, and runs that on each element.
+static DenseElementsAttr
+evaluateByElement(Operation *op, ArrayRef<DenseElementsAttr> operands) {
+  Block body;
+  SmallVector<DenseElementsAttr> inMemory;
+  for (auto [constant, tensor] : llvm::zip_equal(operands, op->getOperands())) {
+    body.addArgument(getMemoryType(tensor), op->getLoc());
+    inMemory.push_back(
+        getConstantFromBytes(constant.getType().clone(getMemoryType(tensor)),
+                             getConstantBytes(constant)));
+  }
+  ImplicitLocOpBuilder b(op->getLoc(), op->getContext());
+  b.setInsertionPointToEnd(&body);
+  Value element = computeElement(b, op, body.getArguments());
 
-  DenseMap<Value, Attribute> known;
+  KnownValues known;
   SmallVector<Attribute> results;
   for (int64_t i = 0; i < operands.front().size(); ++i) {
-    for (auto [operand, argument] :
-         llvm::zip_equal(signless, body.getArguments()))
-      known[argument] = operand.value_begin<Attribute>()[i];
-    for (Operation &op : body.without_terminator()) {
-      Attribute result = evaluateScalar(op, known);
+    for (auto [constant, argument] :
+         llvm::zip_equal(inMemory, body.getArguments()))
+      known[argument] = constant.value_begin<Attribute>()[i];
+    for (Operation &step : body) {
+      Attribute result = foldOn(step, known);
       if (!isa_and_present<IntegerAttr, FloatAttr>(result))
         return {};
-      known[op.getResult(0)] = result;
+      known[step.getResult(0)] = result;
     }
-    results.push_back(known.lookup(body.getTerminator()->getOperand(0)));
+    results.push_back(known.lookup(element));
   }
-  return DenseElementsAttr::get(
-             operands.front().getType().clone(getScalarType(map)), results)
-      .bitcast(map.getType().getElementType());
+  ShapedType shape = operands.front().getType();
+  return getConstantFromBytes(
+      shape.clone(getElementTypeOrSelf(op->getResult(0))),
+      getConstantBytes(
+          DenseElementsAttr::get(shape.clone(element.getType()), results)));
 }
 
 bool qgraph::canEvaluate(Operation *op) {
@@ -222,8 +230,11 @@ bool qgraph::canEvaluate(Operation *op) {
 
 DenseElementsAttr qgraph::evaluate(Operation *op,
                                    ArrayRef<Attribute> operands) {
-  if (!canEvaluate(op))
-    return {};
+  return canEvaluate(op) ? evaluatePointwise(op, operands) : nullptr;
+}
+
+DenseElementsAttr qgraph::evaluatePointwise(Operation *op,
+                                            ArrayRef<Attribute> operands) {
   auto constants =
       llvm::map_to_vector(operands, llvm::CastTo<DenseElementsAttr>);
   if (auto lookup = dyn_cast<LookupOp>(op))
@@ -247,27 +258,10 @@ DenseElementsAttr qgraph::evaluate(Operation *op,
         return getConstantFromBytes(cast.getType().clone(dims),
                                     getConstantBytes(constants[0]));
       })
-      .Case([&](MapOp map) { return evaluateMap(map, constants); })
-      .Default([&](Operation *) { return evaluateFloats(op, constants); });
-}
-
-/// Evaluates at most `budget` ops, which also bounds the recursion.
-static DenseElementsAttr evaluateWithin(Value tensor, int &budget) {
-  DenseElementsAttr constant;
-  if (matchPattern(tensor, m_Constant(&constant)))
-    return constant;
-  Operation *op = tensor.getDefiningOp();
-  if (!op || !canEvaluate(op) || --budget < 0 ||
-      !isFoldable(cast<TensorType>(tensor.getType()), {}))
-    return {};
-  SmallVector<Attribute> operands;
-  for (Value operand : op->getOperands())
-    if (!operands.emplace_back(evaluateWithin(operand, budget)))
-      return {};
-  return evaluate(op, operands);
-}
-
-DenseElementsAttr qgraph::evaluateIfConstant(Value tensor) {
-  int budget = 32;
-  return evaluateWithin(tensor, budget);
+      .Default([&](Operation *) {
+        // Float weights are too many to go through MLIR's folders.
+        return canEvaluate(op) && !isa<MapOp>(op)
+                   ? evaluateFloats(op, constants)
+                   : evaluateByElement(op, constants);
+      });
 }

@@ -1,6 +1,7 @@
 //===- FixedPoint.cpp - Compile-time fixed point --------------------------===//
 
 #include "quant-opt/Dialect/FixedPoint.h"
+#include "Recipes.h"
 
 #include <algorithm>
 #include <bit>
@@ -33,50 +34,38 @@ Multiplier mlir::qgraph::divideMultiplier(Multiplier multiplier,
           multiplier.exponent - shift};
 }
 
-static int64_t multiplyHigh(int64_t a, int64_t b) {
-  return (a * b + (int64_t{1} << 30)) >> 31;
-}
-
-static int64_t shiftRightRounding(int64_t value, int amount) {
-  if (amount == 0)
-    return value;
-  return (value + (int64_t{1} << (amount - 1)) - (value < 0 ? 1 : 0)) >> amount;
-}
-
 int32_t mlir::qgraph::applyMultiplier(int32_t value, Multiplier multiplier) {
-  auto shifted = static_cast<int32_t>(static_cast<uint32_t>(value)
-                                      << std::max(multiplier.exponent, 0));
-  return static_cast<int32_t>(
-      shiftRightRounding(multiplyHigh(shifted, multiplier.mantissa),
-                         std::max(-multiplier.exponent, 0)));
+  return recipes::scale(value, multiplier.mantissa, multiplier.exponent);
 }
 
 int32_t mlir::qgraph::expOfNegative(int64_t a, int fractionBits) {
+  auto multiplyHigh = recipes::multiplyHigh<int32_t>;
+  auto shiftRightRounding = recipes::shiftRightRounding<int32_t>;
   if (a == 0)
     return int32Max;
   // A series around -1/8 covers the part of `a` in [-1/4, 0).
   int64_t quarter = int64_t{1} << (fractionBits - 2);
-  constexpr int64_t oneThird = 715827883;
-  constexpr int64_t expOfMinusEighth = 1895147668;
+  constexpr int32_t oneThird = 715827883;
+  constexpr int32_t expOfMinusEighth = 1895147668;
   int64_t part = (a & (quarter - 1)) - quarter;
-  int64_t u = (part << (31 - fractionBits)) + (1 << 28);
-  int64_t u2 = multiplyHigh(u, u);
-  int64_t u3 = multiplyHigh(u2, u);
-  int64_t u4 = multiplyHigh(u2, u2);
-  int64_t higherTerms = shiftRightRounding(
+  auto u = static_cast<int32_t>((part << (31 - fractionBits)) + (1 << 28));
+  int32_t u2 = multiplyHigh(u, u);
+  int32_t u3 = multiplyHigh(u2, u);
+  int32_t u4 = multiplyHigh(u2, u2);
+  int32_t higherTerms = shiftRightRounding(
       multiplyHigh(shiftRightRounding(u4, 2) + u3, oneThird) + u2, 1);
-  int64_t result =
+  int32_t result =
       expOfMinusEighth + multiplyHigh(expOfMinusEighth, u + higherTerms);
 
   // Each bit of the rest is a factor: exp(-1/4), exp(-1/2), ... exp(-16).
   int64_t quarters = (part - a) / quarter;
-  for (int64_t factor :
+  for (int32_t factor :
        {1672461947, 1302514674, 790015084, 290630308, 39332535, 720401, 242}) {
     if (quarters % 2 != 0)
       result = multiplyHigh(result, factor);
     quarters /= 2;
   }
-  return static_cast<int32_t>(result);
+  return result;
 }
 
 constexpr int softmaxFractionBits = 26;

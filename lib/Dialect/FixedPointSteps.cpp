@@ -1,6 +1,7 @@
 //===- FixedPointSteps.cpp - Fixed-point arithmetic as IR -----------------===//
 
 #include "quant-opt/Dialect/FixedPointSteps.h"
+#include "Recipes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/Matchers.h"
@@ -9,6 +10,7 @@
 using namespace mlir;
 using namespace mlir::qgraph;
 using arith::CmpIPredicate;
+using recipes::Emitted;
 
 Type qgraph::withElement(Value like, Type element) {
   auto vector = dyn_cast<VectorType>(like.getType());
@@ -30,47 +32,24 @@ Value qgraph::floatLike(ImplicitLocOpBuilder &b, Value like, double value) {
   return splatLike(b, like, b.getFloatAttr(b.getF32Type(), value));
 }
 
-static Value toI64(ImplicitLocOpBuilder &b, Value value) {
-  return arith::ExtSIOp::create(b, withElement(value, b.getI64Type()), value);
-}
-
 Value qgraph::isNegative(ImplicitLocOpBuilder &b, Value value) {
   return arith::CmpIOp::create(b, CmpIPredicate::slt, value,
                                intLike(b, value, 0));
 }
 
 Value qgraph::multiplyHigh(ImplicitLocOpBuilder &b, Value lhs, Value rhs) {
-  Value wide = toI64(b, lhs);
-  wide = arith::MulIOp::create(b, wide, toI64(b, rhs));
-  wide = arith::AddIOp::create(b, wide, intLike(b, wide, int64_t{1} << 30));
-  wide = arith::ShRSIOp::create(b, wide, intLike(b, wide, 31));
-  return arith::TruncIOp::create(b, lhs.getType(), wide);
+  return recipes::multiplyHigh<Emitted>({&b, lhs}, {&b, rhs}).value;
 }
 
-// (2 * value + 2^amount - (value < 0)) >> (amount + 1): the doubling makes an
-// amount of zero no special case.
 Value qgraph::shiftRightRounding(ImplicitLocOpBuilder &b, Value value,
                                  Value amount) {
-  Value wide = toI64(b, value);
-  amount = toI64(b, amount);
-  Value one = intLike(b, wide, 1);
-  Value negative =
-      arith::ExtUIOp::create(b, wide.getType(), isNegative(b, wide));
-  wide = arith::ShLIOp::create(b, wide, one);
-  wide = arith::AddIOp::create(b, wide, arith::ShLIOp::create(b, one, amount));
-  wide = arith::SubIOp::create(b, wide, negative);
-  wide = arith::ShRSIOp::create(b, wide, arith::AddIOp::create(b, amount, one));
-  return arith::TruncIOp::create(b, value.getType(), wide);
+  return recipes::shiftRightRounding<Emitted>({&b, value}, {&b, amount}).value;
 }
 
 Value qgraph::scale(ImplicitLocOpBuilder &b, Value value, Value mantissa,
                     Value exponent) {
-  Value left =
-      b.createOrFold<arith::MaxSIOp>(exponent, intLike(b, exponent, 0));
-  Value right = b.createOrFold<arith::SubIOp>(left, exponent);
-  value = multiplyHigh(b, b.createOrFold<arith::ShLIOp>(value, left), mantissa);
-  return matchPattern(right, m_Zero()) ? value
-                                       : shiftRightRounding(b, value, right);
+  return recipes::scale<Emitted>({&b, value}, {&b, mantissa}, {&b, exponent})
+      .value;
 }
 
 Value qgraph::scale(ImplicitLocOpBuilder &b, Value value,
@@ -81,8 +60,7 @@ Value qgraph::scale(ImplicitLocOpBuilder &b, Value value,
 
 Value qgraph::shiftLeftSaturating(ImplicitLocOpBuilder &b, Value value,
                                   int amount) {
-  Value wide = toI64(b, value);
-  wide = arith::ShLIOp::create(b, wide, intLike(b, wide, amount));
+  Value wide = (toI64(Emitted{&b, value}) << amount).value;
   wide = arith::MaxSIOp::create(b, wide, intLike(b, wide, llvm::minIntN(32)));
   wide = arith::MinSIOp::create(b, wide, intLike(b, wide, llvm::maxIntN(32)));
   return arith::TruncIOp::create(b, value.getType(), wide);

@@ -1,6 +1,7 @@
 //===- Formula.cpp - Elementwise formulas that become maps ----------------===//
 
 #include "quant-opt/Dialect/Formula.h"
+#include "Recipes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
@@ -248,13 +249,19 @@ Formula qgraph::clamp(const Formula &x, const Formula &low,
   return max(min(x, high), low);
 }
 
-Formula qgraph::abs(const Formula &x) { return max(x, -x); }
-
 template <typename OpT>
 static Formula unary(const Formula &x) {
   return {x.getKind(), {x}, [](ImplicitLocOpBuilder &b, ValueRange v) -> Value {
             return OpT::create(b, v[0]);
           }};
+}
+
+Formula qgraph::abs(const Formula &x) {
+  return isFloat(x.getKind()) ? unary<math::AbsFOp>(x) : max(x, -x);
+}
+
+Formula qgraph::copySign(const Formula &size, const Formula &sign) {
+  return binary<math::CopySignOp>(size, sign);
 }
 
 Formula qgraph::sqrt(const Formula &x) { return unary<math::SqrtOp>(x); }
@@ -275,7 +282,7 @@ roundMagnitude(const Formula &x,
   double threshold = getWholeThreshold(x);
   Formula size = abs(x);
   Formula rounded = adjust(size, size + threshold - threshold);
-  return select(size < threshold, select(x < 0.0, -rounded, rounded), x);
+  return select(size < threshold, copySign(rounded, x), x);
 }
 
 Formula qgraph::roundEven(const Formula &x) {
@@ -284,9 +291,7 @@ Formula qgraph::roundEven(const Formula &x) {
 }
 
 Formula qgraph::roundAway(const Formula &x) {
-  return roundMagnitude(x, [](const Formula &size, const Formula &even) {
-    return select(equal(size - even, 0.5), even + 1.0, even);
-  });
+  return roundMagnitude(x, recipes::moveTiesUp<Formula>);
 }
 
 Formula qgraph::floor(const Formula &x) {
@@ -294,22 +299,21 @@ Formula qgraph::floor(const Formula &x) {
   return select(x < nearest, nearest - 1.0, nearest);
 }
 
+Formula qgraph::ceil(const Formula &x) { return -floor(-x); }
+
 Formula qgraph::sigmoid(const Formula &x) { return 1.0 / (1.0 + exp(-x)); }
 
 Formula qgraph::sign(const Formula &x) {
   return select(0.0 < x, 1.0, select(x < 0.0, -1.0, x));
 }
 
-// A map cannot divide by a value that may be zero. In float64 the quotient is
-// exact up to 2^53, and past that its remainder corrects it.
+// A map cannot divide by a value that may be zero. Read as unsigned, the size
+// of the least integer is right too.
 Formula qgraph::divideIntegers(const Formula &a, const Formula &b) {
-  auto estimate = [&](const Formula &x) { return i64(f64(x) / f64(b)); };
-  Formula quotient = estimate(a);
-  if (a.getKind() != Formula::Kind::I64)
-    return quotient;
-  quotient = quotient + estimate(a - quotient * b);
-  return quotient -
-         select(sign(a - quotient * b) * sign(a) < 0.0, sign(a) * sign(b), 0.0);
+  Kind kind = std::max(getCommonKind(a, b), Kind::I32);
+  Formula size = binary<arith::DivUIOp>(
+      abs(a.to(kind)), binary<arith::MaxUIOp>(abs(b.to(kind)), 1.0));
+  return select(equal(a < 0.0, b < 0.0), size, -size);
 }
 
 Formula qgraph::truncatedRest(const Formula &a, const Formula &b) {

@@ -14,6 +14,12 @@ FailureOr<Shape> MapOp::inferShape(Adaptor op, EmitErrorFn emitError) {
   return inferBroadcast(op.getInputs(), emitError);
 }
 
+static bool isPositiveConstant(Value value) {
+  APInt constant;
+  return matchPattern(value, m_ConstantInt(&constant)) &&
+         constant.isStrictlyPositive();
+}
+
 /// Whether `op` works on scalars, needs no library and cannot trap.
 static bool isAllowedInMap(Operation &op) {
   if (!llvm::all_of(op.getResultTypes(), [](Type type) {
@@ -21,11 +27,13 @@ static bool isAllowedInMap(Operation &op) {
                (type.isSignlessInteger() && isPlainElement(type));
       }))
     return false;
-  APInt divisor;
+  if (isa<arith::DivUIOp, arith::RemUIOp>(op))
+    if (auto larger = op.getOperand(1).getDefiningOp<arith::MaxUIOp>())
+      return llvm::any_of(larger.getOperands(), isPositiveConstant);
   if (isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp>(op))
-    return matchPattern(op.getOperand(1), m_ConstantInt(&divisor)) &&
-           divisor.isStrictlyPositive();
-  return isa<math::CountLeadingZerosOp, math::SqrtOp>(op) ||
+    return isPositiveConstant(op.getOperand(1));
+  return isa<math::AbsFOp, math::CopySignOp, math::CountLeadingZerosOp,
+             math::SqrtOp>(op) ||
          isElementaryFunction(&op) ||
          (isa_and_present<arith::ArithDialect>(op.getDialect()) &&
           !isa<arith::RemFOp, arith::CeilDivSIOp, arith::CeilDivUIOp,
@@ -52,6 +60,20 @@ OpFoldResult MapOp::fold(FoldAdaptor adaptor) {
 FailureOr<Shape> ReduceOp::inferShape(Adaptor op, EmitErrorFn emitError) {
   return inferReduction(op.getInput(), op.getAxes(), op.getKeepDims(),
                         emitError);
+}
+
+FailureOr<Shape> RowSumOp::inferShape(Adaptor op, EmitErrorFn emitError) {
+  Shape input = getShapeOf(op.getInput());
+  if (!input.hasRank())
+    return input;
+  Dims dims(input.getDims());
+  if (dims.empty() ||
+      (ShapedType::isStatic(dims.back()) && dims.back() % partialSums != 0))
+    return emitError() << "needs a last axis that is a multiple of "
+                       << partialSums << ", input has shape "
+                       << formatDims(dims);
+  dims.back() = 1;
+  return Shape(dims);
 }
 
 FailureOr<Shapes> CheckRangeOp::inferShape(Adaptor, EmitErrorFn) {

@@ -1,6 +1,7 @@
-//===- JoinOps.cpp - Concat, unpack, gather and transpose -----------------===//
+//===- JoinOps.cpp - Concat, unpack, gather, put and transpose ------------===//
 
 #include "OpSupport.h"
+#include "Sizes.h"
 
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 
@@ -74,11 +75,24 @@ LogicalResult ConcatOp::verify() {
 
 // Shapes are often built by joining vectors.
 OpFoldResult ConcatOp::fold(FoldAdaptor adaptor) {
-  if (!isFoldable(getType(), adaptor.getOperands()) || getType().getRank() != 1)
+  if (!isFoldable(getType(), adaptor.getOperands()) ||
+      !getConstantInts(getAxis()))
     return {};
+  // Operands may have become constant since the op was last verified.
+  FailureOr<int64_t> axis =
+      normalizeAxis(getConstantInts(getAxis())->front(), getType().getRank(),
+                    [&] { return discardError(getContext()); });
+  if (failed(axis))
+    return {};
+  auto inputs = llvm::map_to_vector(adaptor.getInputs(), [](Attribute input) {
+    return getConstantBytes(cast<DenseElementsAttr>(input));
+  });
   Bytes bytes;
-  for (Attribute input : adaptor.getInputs())
-    bytes.append(getConstantBytes(cast<DenseElementsAttr>(input)));
+  size_t runs = llvm::product_of(getType().getShape().take_front(*axis));
+  for (size_t run = 0; run < runs && getType().getNumElements() != 0; ++run)
+    for (ArrayRef<char> input : inputs)
+      llvm::append_range(
+          bytes, input.slice(run * (input.size() / runs), input.size() / runs));
   if (std::ssize(bytes) != getTensorBytes(getType()))
     return {};
   return getConstantFromBytes(getType(), bytes);
@@ -165,23 +179,76 @@ FailureOr<Shape> GatherOp::inferShape(Adaptor op, EmitErrorFn emitError) {
   return Shape(dims);
 }
 
-// Shape arithmetic picks sizes from a vector.
+bool GatherOp::mayFail() {
+  std::optional<Dims> indices = getConstantInts(getIndices());
+  TensorType input = getInput().getType();
+  if (!indices || !input.hasRank() || !getConstantInts(getAxis()) ||
+      isBounded(input))
+    return true;
+  int64_t size = input.getDimSize(getConstantAxis(getAxis(), input.getRank()));
+  return llvm::any_of(*indices, [&](int64_t i) { return i < 0 || i >= size; });
+}
+
+DenseElementsAttr qgraph::takeSlices(DenseElementsAttr constant, int64_t axis,
+                                     ArrayRef<int64_t> indices,
+                                     ShapedType type) {
+  ArrayRef<int64_t> dims = constant.getType().getShape();
+  int64_t runs = llvm::product_of(dims.take_front(axis));
+  int64_t length = llvm::product_of(dims.drop_front(axis + 1));
+  if (runs * std::ssize(indices) * length != type.getNumElements() ||
+      llvm::any_of(indices, [&](int64_t index) {
+        return index < 0 || index >= dims[axis];
+      }))
+    return {};
+  SmallVector<Attribute> elements;
+  for (int64_t run = 0; run < runs && length != 0; ++run)
+    for (int64_t index : indices)
+      std::copy_n(constant.value_begin<Attribute>() +
+                      (run * dims[axis] + index) * length,
+                  length, std::back_inserter(elements));
+  return DenseElementsAttr::get(type.clone(constant.getElementType()),
+                                elements);
+}
+
+// Shape arithmetic picks sizes from a vector, and margins from a table.
 OpFoldResult GatherOp::fold(FoldAdaptor adaptor) {
-  if (!isFoldable(getType(), adaptor.getOperands()))
+  if (!isFoldable(getType(), adaptor.getOperands()) || getBatchDims() != 0)
     return {};
   auto input = cast<DenseElementsAttr>(adaptor.getInput());
   std::optional<Dims> indices = getConstantInts(getIndices());
-  if (input.getType().getRank() != 1 || !indices ||
-      std::ssize(*indices) != getType().getNumElements())
+  std::optional<Dims> given = getConstantInts(getAxis());
+  if (!indices || !given)
     return {};
-  SmallVector<Attribute> elements;
-  for (int64_t index : *indices) {
-    if (index < 0 || index >= input.size())
-      return {};
-    elements.push_back(input.getValues<Attribute>()[index]);
-  }
-  return DenseElementsAttr::get(getType().clone(input.getElementType()),
-                                elements);
+  FailureOr<int64_t> axis =
+      normalizeAxis(given->front(), input.getType().getRank(),
+                    [&] { return discardError(getContext()); });
+  return failed(axis) ? nullptr : takeSlices(input, *axis, *indices, getType());
+}
+
+//===----------------------------------------------------------------------===//
+// PutOp
+//===----------------------------------------------------------------------===//
+
+FailureOr<Shape> PutOp::inferShape(Adaptor op, EmitErrorFn emitError) {
+  if (failed(getDimsOfRank(op.getIndex(), 0, "index", emitError)))
+    return failure();
+  Shape input = getShapeOf(op.getInput());
+  if (!input.hasRank())
+    return input;
+  Dims rest(input.getDims());
+  auto axis = static_cast<int64_t>(op.getAxis());
+  if (failed(normalizeAxis(axis, std::ssize(rest), emitError)))
+    return failure();
+  Shape slice = getShapeOf(op.getSlice());
+  if (slice.hasRank() && slice.getDims().size() == rest.size())
+    rest[axis] = ShapedType::kDynamic;
+  else
+    rest.erase(rest.begin() + axis);
+  if (failed(mergeEqual(slice, Shape(rest),
+                        "the slice's shape and the input's other sizes",
+                        emitError)))
+    return failure();
+  return input;
 }
 
 //===----------------------------------------------------------------------===//

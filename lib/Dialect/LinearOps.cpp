@@ -55,21 +55,9 @@ FailureOr<Shapes> DynamicQuantizeOp::inferShape(Adaptor op, EmitErrorFn) {
   return Shapes{getShapeOf(op.getInput()), getScalarShape(), getScalarShape()};
 }
 
-/// Checks that a zero point broadcasts to `dims`, and adds nothing to them.
 static LogicalResult verifyZeroPoint(Value zeroPoint, ArrayRef<int64_t> dims,
                                      EmitErrorFn emitError) {
-  Shape shape = getShapeOf(zeroPoint);
-  if (!shape.hasRank())
-    return success();
-  bool fits = shape.getDims().size() <= dims.size();
-  for (auto [own, size] :
-       llvm::zip(llvm::reverse(shape.getDims()), llvm::reverse(dims)))
-    fits &= own == 1 || succeeded(mergeDim(own, size));
-  if (!fits)
-    return emitError() << "a zero point of shape "
-                       << formatDims(shape.getDims()) << " must broadcast to "
-                       << formatDims(dims);
-  return success();
+  return verifyBroadcastsTo(zeroPoint, dims, "a zero point", emitError);
 }
 
 FailureOr<Shapes> IntegerConv2DOp::inferShape(Adaptor op,

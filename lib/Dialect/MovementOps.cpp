@@ -82,10 +82,9 @@ struct ResolvedSlice {
 };
 } // namespace
 
-/// NumPy's `begin:end:step` on an axis of `size`; an absent bound is open.
-static SliceAxis resolveRange(std::optional<int64_t> begin,
-                              std::optional<int64_t> end, int64_t step,
-                              int64_t size) {
+SliceAxis qgraph::resolveRange(std::optional<int64_t> begin,
+                               std::optional<int64_t> end, int64_t step,
+                               int64_t size) {
   if (ShapedType::isDynamic(size))
     return {0, step, size};
   int64_t low = step > 0 ? 0 : -1;

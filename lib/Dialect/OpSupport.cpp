@@ -1,6 +1,9 @@
 //===- OpSupport.cpp - Checks and rewrites that op families share ---------===//
 
 #include "OpSupport.h"
+#include "ControlFlow.h"
+
+#include "InputCauses.h"
 
 using namespace mlir;
 using namespace mlir::qgraph;
@@ -58,6 +61,22 @@ LogicalResult qgraph::verifyArithmetic(Operation *op, ValueRange inputs,
   return verifyClamp(op, clamp);
 }
 
+LogicalResult qgraph::verifyBroadcastsTo(Value tensor, ArrayRef<int64_t> dims,
+                                         StringRef role,
+                                         EmitErrorFn emitError) {
+  Shape shape = getShapeOf(tensor);
+  if (!shape.hasRank())
+    return success();
+  bool fits = shape.getDims().size() <= dims.size();
+  for (auto [own, size] :
+       llvm::zip(llvm::reverse(shape.getDims()), llvm::reverse(dims)))
+    fits &= own == 1 || succeeded(mergeDim(own, size));
+  if (!fits)
+    return emitError() << role << " of shape " << formatDims(shape.getDims())
+                       << " must broadcast to " << formatDims(dims);
+  return success();
+}
+
 OpFoldResult qgraph::foldView(Operation *op, Attribute input) {
   auto type = cast<ShapedType>(op->getResult(0).getType());
   if (!type.hasStaticShape())
@@ -73,12 +92,14 @@ OpFoldResult qgraph::foldView(Operation *op, Attribute input) {
 }
 
 bool qgraph::isFoldable(TensorType type, ArrayRef<Attribute> operands) {
-  return type.hasStaticShape() && type.getNumElements() > 0 &&
-         type.getNumElements() <= maxFoldedElements &&
+  return type.hasStaticShape() && type.getNumElements() <= maxFoldedElements &&
          llvm::all_of(operands, llvm::IsaAndPresentPred<DenseElementsAttr>);
 }
 
 SmallVector<Value> qgraph::getCompileTimeOperands(Operation *op) {
+  // There the array is one tensor, and any index serves.
+  if (isa<ArrayReadOp, ArrayWriteOp>(op) && isInControlFlow(op))
+    return {};
   if (isa<BatchToSpaceOp, ResizeOp, SpaceToBatchOp, BroadcastOp, ExpandDimsOp,
           MeanOp, PadOp, RangeReshapeOp, ReduceOp, ReshapeOp, ArrayScatterOp,
           ArrayWriteOp>(op))
@@ -110,8 +131,8 @@ bool qgraph::couldDecideShape(Value tensor) {
 LogicalResult qgraph::verifyCompileTimeOperands(Operation *op) {
   for (Value operand : getCompileTimeOperands(op))
     if (!getConstantInts(operand))
-      return op->emitOpError("with a shape, an axis or a slot that arrives at "
-                             "run time is unsupported; "
-                             "fix the input behind it with --bind");
+      return blameInputs(op->emitOpError("with a shape, an axis or a slot that "
+                                         "arrives at run time is unsupported"),
+                         operand, Need::Value);
   return success();
 }

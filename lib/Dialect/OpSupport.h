@@ -18,6 +18,14 @@ LogicalResult verifyClamp(Operation *op, ArrayAttr clamp);
 LogicalResult verifyArithmetic(Operation *op, ValueRange inputs,
                                ArrayAttr clamp, RescaleAttr rescale);
 
+/// Checks that `tensor` broadcasts to `dims`, and adds nothing to them.
+LogicalResult verifyBroadcastsTo(Value tensor, ArrayRef<int64_t> dims,
+                                 StringRef role, EmitErrorFn emitError);
+
+/// Checks that `value` holds the stored elements of a `type`.
+LogicalResult verifyConstant(Operation *op, ElementsAttr value,
+                             TensorType type);
+
 /// Folders leave larger results to run time: a model should not grow.
 constexpr int64_t maxFoldedElements = 1 << 16;
 
@@ -26,6 +34,20 @@ bool isFoldable(TensorType type, ArrayRef<Attribute> operands);
 
 /// Folds a pointwise op on constants, unless the model would grow.
 OpFoldResult foldPointwise(Operation *op, ArrayRef<Attribute> operands);
+
+/// As `evaluate`, but for quantized arithmetic and comparisons too.
+DenseElementsAttr evaluatePointwise(Operation *op,
+                                    ArrayRef<Attribute> operands);
+
+using KnownValues = DenseMap<Value, Attribute>;
+
+/// What the folder of `op` gives for `known` operands, or null. It may change
+/// `op`.
+Attribute foldOn(Operation &op, const KnownValues &known);
+
+/// The slices of `constant` at `indices` along `axis`, as a constant of `type`.
+DenseElementsAttr takeSlices(DenseElementsAttr constant, int64_t axis,
+                             ArrayRef<int64_t> indices, ShapedType type);
 
 /// Folds a view op: to its operand if nothing changes, or to a constant.
 OpFoldResult foldView(Operation *op, Attribute input);
@@ -66,6 +88,10 @@ LogicalResult makePaddingExplicit(OpT op, PatternRewriter &rewriter,
 FailureOr<Dims> readSizes(Value vector, int64_t count, StringRef role,
                           EmitErrorFn emitError);
 
+/// NumPy's `begin:end:step` on an axis of `size`; an absent bound is open.
+SliceAxis resolveRange(std::optional<int64_t> begin, std::optional<int64_t> end,
+                       int64_t step, int64_t size);
+
 // Shape rules that serve several ops, each defined with its core op.
 
 FailureOr<Shape> inferBroadcast(ValueRange operands, EmitErrorFn emitError);
@@ -74,6 +100,8 @@ FailureOr<Shape> inferConv2D(Value input, Value filter, Value bias,
                              const WindowAttributes &attributes,
                              EmitErrorFn emitError);
 FailureOr<Shape> inferConcat(ValueRange inputs, Value axis,
+                             EmitErrorFn emitError);
+FailureOr<Shape> inferMatMul(Value input, int64_t depth, int64_t outputs,
                              EmitErrorFn emitError);
 FailureOr<Shape> inferPool(Value input, ArrayRef<int64_t> window,
                            const WindowAttributes &attributes,

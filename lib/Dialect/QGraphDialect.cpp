@@ -1,8 +1,11 @@
 //===- QGraphDialect.cpp - Registration and generated code ----------------===//
 
+#include "Sizes.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Quant/IR/Quant.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/DialectImplementation.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "quant-opt/Dialect/QGraph.h"
@@ -35,6 +38,20 @@ static void printConstantType(OpAsmPrinter &printer, Operation *,
                               ElementsAttr value, Type type) {
   if (type != value.getType())
     printer << " as " << type;
+}
+
+static ParseResult parseConstantType(OpAsmParser &parser, ElementsAttr value,
+                                     TypeAttr &attr) {
+  Type type;
+  if (parseConstantType(parser, value, type))
+    return failure();
+  attr = TypeAttr::get(type);
+  return success();
+}
+
+static void printConstantType(OpAsmPrinter &printer, Operation *op,
+                              ElementsAttr value, TypeAttr attr) {
+  printConstantType(printer, op, value, attr.getValue());
 }
 
 #include "quant-opt/Dialect/QGraphDialect.cpp.inc"
@@ -79,7 +96,13 @@ bool qgraph::holdsInt32s(Attribute array, int64_t count, int64_t least) {
          });
 }
 
-static LogicalResult verifyNameAttribute(Operation *op, NamedAttribute attr) {
+static LogicalResult verifyEdgeAttribute(Operation *op, Type edge,
+                                         NamedAttribute attr) {
+  if (attr.getName() == QGraphDialect::float16AttrName) {
+    if (!getElementTypeOrSelf(edge).isUnsignedInteger(16))
+      return op->emitOpError() << attr.getName() << " needs elements of ui16";
+    return success();
+  }
   if (attr.getName() != QGraphDialect::nameAttrName &&
       attr.getName() != QGraphDialect::aliasAttrName)
     return op->emitOpError("has the unknown attribute ") << attr.getName();
@@ -90,6 +113,8 @@ static LogicalResult verifyNameAttribute(Operation *op, NamedAttribute attr) {
 
 LogicalResult QGraphDialect::verifyOperationAttribute(Operation *op,
                                                       NamedAttribute attr) {
+  if (attr.getName() == dimsAttrName)
+    return verifyDims(op, attr.getValue());
   if (attr.getName() != foldAttrName)
     return success();
   auto fold = dyn_cast<StringAttr>(attr.getValue());
@@ -117,7 +142,7 @@ LogicalResult QGraphDialect::verifyRegionArgAttribute(Operation *op, unsigned,
   if (attr.getName() == dimNamesAttrName)
     return verifyDimNames(op, argument, attr);
   if (attr.getName() != defaultShapeAttrName)
-    return verifyNameAttribute(op, attr);
+    return verifyEdgeAttribute(op, argument, attr);
   auto shape = dyn_cast<DenseI64ArrayAttr>(attr.getValue());
   auto type = dyn_cast<TensorType>(argument);
   if (!shape || !type ||
@@ -130,7 +155,9 @@ LogicalResult QGraphDialect::verifyRegionArgAttribute(Operation *op, unsigned,
 }
 
 LogicalResult QGraphDialect::verifyRegionResultAttribute(Operation *op,
-                                                         unsigned, unsigned,
+                                                         unsigned,
+                                                         unsigned resultIndex,
                                                          NamedAttribute attr) {
-  return verifyNameAttribute(op, attr);
+  return verifyEdgeAttribute(
+      op, cast<FunctionOpInterface>(op).getResultTypes()[resultIndex], attr);
 }

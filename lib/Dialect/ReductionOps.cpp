@@ -190,3 +190,28 @@ LogicalResult ArgReduceOp::verify() {
     return emitOpError("finds the min or the max, not the sum");
   return success();
 }
+
+//===----------------------------------------------------------------------===//
+// TopKOp
+//===----------------------------------------------------------------------===//
+
+FailureOr<Shape> TopKOp::inferShape(Adaptor op, EmitErrorFn emitError) {
+  Shape input = getShapeOf(op.getInput());
+  if (!input.hasRank())
+    return input;
+  Dims dims(input.getDims());
+  if (failed(normalizeAxis(-1, std::ssize(dims), emitError)))
+    return failure();
+  auto count = static_cast<int64_t>(op.getCount());
+  if (ShapedType::isStatic(dims.back()) && count > dims.back())
+    return emitError() << "takes " << count << " of " << dims.back()
+                       << " values";
+  dims.back() = count;
+  return Shape(dims);
+}
+
+LogicalResult TopKOp::verify() {
+  if (getKind() == Reduction::Sum)
+    return emitOpError("finds the min or the max, not the sum");
+  return success();
+}

@@ -1,6 +1,8 @@
 //===- ShapeOps.cpp - Constants, shapes and views -------------------------===//
 
 #include "OpSupport.h"
+#include "Sizes.h"
+#include "Weights.h"
 #include "mlir/Dialect/Traits.h"
 #include "quant-opt/Dialect/Evaluate.h"
 
@@ -11,26 +13,61 @@ using namespace mlir::qgraph;
 // ConstantOp
 //===----------------------------------------------------------------------===//
 
+// Blocks have another shape than their bytes.
 FailureOr<Shape> ConstantOp::inferShape(Adaptor op, EmitErrorFn) {
-  return Shape(op.getValue().getShapedType());
+  ShapedType stored = op.getValue().getShapedType();
+  if (stored.getRank() == 2 && stored.getElementType().isSignlessInteger(8))
+    return Shape(Dims{stored.getDimSize(0), ShapedType::kDynamic});
+  return Shape(stored);
 }
 
-LogicalResult ConstantOp::verify() {
-  if (!isa<DenseElementsAttr>(getValue()))
-    return emitOpError("value must be dense");
-  auto type = cast<TensorType>(getType());
-  if (!type.hasStaticShape())
-    return emitOpError("result must have a static shape");
-  auto emitError = [&] { return emitOpError(); };
-  if (isSupportedElement(type.getElementType()) &&
+static LogicalResult verifyResource(Operation *op, ElementsAttr value) {
+  auto resource = dyn_cast<DenseResourceElementsAttr>(value);
+  auto mayRead = [](OpOperand &use) {
+    return use.getOperandNumber() == 0
+               ? isa<GatherOp>(use.getOwner())
+               : use.getOperandNumber() == 1 &&
+                     isa<BlockMatMulOp, IntegerMatMulOp>(use.getOwner());
+  };
+  if (!resource || !isa<ConstantOp>(op) ||
+      !llvm::all_of(op->getUses(), mayRead) ||
+      !isPlainElement(resource.getElementType()) ||
+      resource.getElementType().isInteger(1))
+    return op->emitOpError("value must be dense");
+  if (std::ssize(resource.getData()) != getTensorBytes(resource.getType()))
+    return op->emitOpError()
+           << "needs " << getTensorBytes(resource.getType())
+           << " bytes, but its resource has " << resource.getData().size();
+  return success();
+}
+
+LogicalResult qgraph::verifyConstant(Operation *op, ElementsAttr value,
+                                     TensorType type) {
+  auto emitError = [&] { return op->emitOpError(); };
+  if (!isa<DenseElementsAttr>(value) && failed(verifyResource(op, value)))
+    return failure();
+  if (!type.hasStaticShape() || isBounded(type))
+    return emitError() << "result must have a static shape";
+  bool hasBlocks = isa<BlocksType>(type.getElementType());
+  if (hasBlocks && type.getRank() != 2)
+    return emitError() << "blocks must make up a matrix";
+  if ((hasBlocks || isSupportedElement(type.getElementType())) &&
       (failed(verifyTensorType(type, emitError)) ||
        failed(verifyConstantSize(type, emitError))))
     return failure();
   Type storage = type.clone(getStorageType(type.getElementType()));
-  if (getValue().getType() != storage)
-    return emitOpError("value must be a ")
-           << storage << ", is a " << getValue().getType();
+  if (hasBlocks)
+    storage =
+        RankedTensorType::get({type.getDimSize(0), BlockRows(type).rowBytes},
+                              IntegerType::get(op->getContext(), 8));
+  if (value.getType() != storage)
+    return emitError() << "value must be a " << storage << ", is a "
+                       << value.getType();
   return success();
+}
+
+LogicalResult ConstantOp::verify() {
+  return verifyConstant(*this, getValue(), cast<TensorType>(getType()));
 }
 
 OpFoldResult ConstantOp::fold(FoldAdaptor) { return getValue(); }
@@ -150,16 +187,18 @@ FailureOr<Shape> ReshapeOp::inferShape(Adaptor op, EmitErrorFn emitError) {
     return inferReshape(op.getInput(), op.getShape(), emitError);
 
   auto input = cast<ShapedType>(op.getInput().getType());
-  if (!input.hasStaticShape())
-    return Shape(llvm::map_to_vector<4>(*wanted, [](int64_t size) {
-      return size > 0 ? size : ShapedType::kDynamic;
-    }));
   for (auto [axis, size] : llvm::enumerate(*wanted)) {
-    if (size == 0 && axis >= input.getShape().size())
+    if (size != 0)
+      continue;
+    if (input.hasRank() && axis >= input.getShape().size())
       return emitError() << "input " << formatDims(input.getShape())
                          << " has no axis " << axis << " to copy";
-    size = size == 0 ? input.getDimSize(axis) : size;
+    size = input.hasRank() ? input.getDimSize(axis) : ShapedType::kDynamic;
   }
+  if (!input.hasStaticShape())
+    return Shape(llvm::map_to_vector<4>(*wanted, [](int64_t size) {
+      return size >= 0 ? size : ShapedType::kDynamic;
+    }));
   return resolveOpenSize(input, *wanted, emitError);
 }
 

@@ -1,7 +1,9 @@
 //===- NodeBuilder.cpp - Builds the ops of one source node ----------------===//
 
 #include "NodeBuilder.h"
+#include "mlir/IR/Matchers.h"
 
+#include "Dialect/ShapeArithmetic.h"
 #include "mlir/IR/Verifier.h"
 
 using namespace mlir;
@@ -11,6 +13,15 @@ InFlightDiagnostic NodeBuilder::emitError() {
   if (std::exchange(isFailed, true))
     return discardError(b.getContext());
   return b.emitError() << operatorName << ": ";
+}
+
+void NodeBuilder::emitUnknown(const Twine &what, Value tensor, Need need) {
+  (void)blameInputs(emitError() << what << " is unsupported", tensor, need);
+}
+
+Results NodeBuilder::adopt(FailureOr<Values> results) {
+  isFailed = isFailed || failed(results);
+  return std::move(results).value_or(Values());
 }
 
 void NodeBuilder::requireSameElement(ArrayRef<Value> tensors) {
@@ -25,23 +36,65 @@ void NodeBuilder::requireSameElement(ArrayRef<Value> tensors) {
 ArrayRef<int64_t> NodeBuilder::getDims(Value tensor) {
   if (auto type = dyn_cast<RankedTensorType>(tensor.getType()))
     return type.getShape();
-  emitError() << "an input whose rank is unknown is unsupported";
+  emitUnknown("an input whose rank is unknown", tensor, Need::Shape);
   return {};
+}
+
+Dims NodeBuilder::getStaticDims(Value tensor, int64_t rank, StringRef role) {
+  FailureOr<Dims> dims =
+      getDimsOfRank(tensor, rank, role, [&] { return emitError(); });
+  if (succeeded(dims) && ShapedType::isDynamicShape(*dims))
+    emitUnknown(role + " of open shape", tensor, Need::Shape);
+  return isFailed ? Dims(rank, 1) : *dims;
+}
+
+void NodeBuilder::requireDims(Value tensor, const Dims &dims, StringRef role) {
+  if (tensor && failed(mergeShapes(getShapeOf(tensor), Shape(dims))))
+    emitError() << "expected " << role << " of shape " << formatDims(dims)
+                << ", found " << formatDims(getDims(tensor));
 }
 
 FailureOr<int64_t> NodeBuilder::normalize(int64_t axis, int64_t rank) {
   return normalizeAxis(axis, rank, [&] { return emitError(); });
 }
 
-Values NodeBuilder::finish(Operation *op) {
+Values NodeBuilder::check(Operation *op) {
   isFailed = isFailed || failed(verify(op)) ||
              failed(refineResultTypes(cast<InferShapedTypeOpInterface>(op)));
-  Values folded;
-  if (isFailed || op->getNumResults() != 1 ||
-      !(couldDecideShape(op->getResult(0)) || isa<ReinterpretOp>(op)) ||
-      failed(b.tryFold(op, folded)) || folded.empty())
-    return op->getResults();
-  return folded;
+  return op->getResults();
+}
+
+Values NodeBuilder::finish(Operation *op) {
+  Values results = check(op);
+  if (isFailed)
+    return results;
+  if (Values folded;
+      op->getNumResults() == 1 &&
+      (couldDecideShape(op->getResult(0)) || isa<ReinterpretOp>(op)) &&
+      succeeded(b.tryFold(op, folded)) && !folded.empty())
+    return folded;
+  for (Value &result : results)
+    if (Value indices = foldIndices(b, result))
+      result = indices;
+  return results;
+}
+
+void NodeBuilder::requireDomain(const Formula &valid) {
+  if (Value holds = evaluate(valid); !matchPattern(holds, m_One()))
+    finish(CheckRangeOp::create(b, holds, /*domain=*/true));
+}
+
+void NodeBuilder::require(const Formula &valid, const Twine &complaint) {
+  Value holds = evaluate(valid);
+  if (std::optional<Dims> known = getConstantInts(holds); !known)
+    requireDomain(holds);
+  else if (llvm::is_contained(*known, 0))
+    emitError() << complaint;
+}
+
+Formula NodeBuilder::requireDivisor(const Formula &divisor) {
+  requireDomain(equal(equal(divisor, 0.0), 0.0));
+  return divisor;
 }
 
 Value NodeBuilder::evaluate(const Formula &formula, Type element) {
@@ -51,14 +104,26 @@ Value NodeBuilder::evaluate(const Formula &formula, Type element) {
 }
 
 Value NodeBuilder::getSize(Value tensor, int64_t axis) {
-  ArrayRef<int64_t> dims = getDims(tensor);
-  if (axis < std::ssize(dims) && ShapedType::isStatic(dims[axis]))
-    return index(dims[axis]);
-  return gather(create<ShapeOp>(b.getI64Type(), tensor), index(axis), 0);
+  auto type = dyn_cast<RankedTensorType>(tensor.getType());
+  if (type && axis >= 0 && axis < type.getRank() && !type.isDynamicDim(axis))
+    return index(type.getDimSize(axis));
+  Value sizes = create<ShapeOp>(b.getI64Type(), tensor);
+  if (axis >= 0)
+    return gather(sizes, index(axis), 0);
+  return apply<StridedSliceOp>(sizes, indices({axis}), indices({0}),
+                               indices({1}), 0, 0, 0, 0, /*shrink_mask=*/1);
 }
 
 Value NodeBuilder::countTo(Value limit) {
   return create<SequenceOp>(b.getI64Type(), index(0), limit, index(1));
+}
+
+Value NodeBuilder::countFloats(Value start, Value limit, Value step) {
+  if (matchPattern(step, m_AnyZeroFloat()))
+    emitError() << "expected a step other than zero";
+  Value count = evaluate(i64(max(ceil((Formula(limit) - start) / step), 0.0)));
+  Value places = countTo(apply<ReshapeOp>(count, indices({})));
+  return evaluate(f32(places) * step + start);
 }
 
 Value NodeBuilder::reshape(Value tensor, ArrayRef<Value> sizes) {
@@ -68,6 +133,59 @@ Value NodeBuilder::reshape(Value tensor, ArrayRef<Value> sizes) {
 Value NodeBuilder::concat(ValueRange tensors, int64_t axis) {
   return create<ConcatOp>(getElementTypeOrSelf(tensors.front()), tensors,
                           index(axis));
+}
+
+Value NodeBuilder::slice(Value tensor, int64_t axis, Value begin, Value end) {
+  // tensor[:, :, begin:end], or tensor[..., begin:end, :].
+  int64_t count = std::abs(axis) + 1;
+  auto asBounds = [&](Value scalar) {
+    return apply<BroadcastOp>(scalar, indices({count}));
+  };
+  auto [first, last, steps] =
+      std::array{asBounds(begin), asBounds(end), indices(Dims(count, 1))};
+  uint32_t open = (1U << count) - (axis < 0 ? 4 : (1U << axis) + 1);
+  return apply<StridedSliceOp>(tensor, first, last, steps, open, open,
+                               /*ellipsis_mask=*/axis < 0);
+}
+
+Value NodeBuilder::takeRows(Value tensor, int64_t begin, int64_t count) {
+  Dims dims(getDims(tensor));
+  DenseElementsAttr rows;
+  if (!dims.empty() && dims[0] == count)
+    return tensor;
+  if (isFailed || !matchPattern(tensor, m_Constant(&rows)))
+    return slice(tensor, 0, begin, count);
+  assert(begin + count <= dims[0] && "the caller checks the shape");
+  Bytes bytes = getConstantBytes(rows);
+  size_t rowBytes = bytes.size() / std::exchange(dims[0], count);
+  auto type = RankedTensorType::get(dims, getElementTypeOrSelf(tensor));
+  return ConstantOp::create(
+      b, type,
+      getConstantFromBytes(
+          type, ArrayRef(bytes).slice(begin * rowBytes, count * rowBytes)));
+}
+
+Value NodeBuilder::joinRows(ArrayRef<Value> tensors) {
+  Value joined = concat(tensors, 0);
+  Bytes bytes;
+  for (Value tensor : tensors) {
+    DenseElementsAttr rows;
+    if (isFailed || !matchPattern(tensor, m_Constant(&rows)))
+      return joined;
+    bytes.append(getConstantBytes(rows));
+  }
+  auto type = cast<ShapedType>(joined.getType());
+  return ConstantOp::create(b, type, getConstantFromBytes(type, bytes));
+}
+
+Values NodeBuilder::takeBest(Reduction kind, Value tensor, int64_t count,
+                             Type position) {
+  if (count < 0)
+    emitError() << "expected a count that is not negative, found " << count;
+  Value best =
+      create<TopKOp>(position, kind, tensor, std::max<int64_t>(count, 0));
+  Value axis = index(-1);
+  return {apply<GatherOp>(tensor, best, axis, getRank(tensor) - 1), best};
 }
 
 Value NodeBuilder::alongAxis(Value vector, int64_t axis, int64_t rank) {

@@ -3,19 +3,20 @@
 #ifndef QUANT_OPT_LIB_KERNELS_BROADCAST_H
 #define QUANT_OPT_LIB_KERNELS_BROADCAST_H
 
-#include "KernelBuilder.h"
+#include "Kernels/Kernel.h"
 
-namespace mlir::qgraph::kernels {
+namespace mlir::qexec {
 
 /// A loop over the result, and how far each operand moves in one iteration.
 struct Axis {
-  int64_t size;
-  SmallVector<int64_t, 2> strides;
+  qgraph::Polynomial size;
+  SmallVector<qgraph::Polynomial, 2> strides;
 };
 
 /// The result's axes, outermost first, merged wherever every operand broadcasts
-/// them alike.
-SmallVector<Axis> collapseAxes(Operation *op);
+/// them alike. So many of the outer ones are left out.
+SmallVector<Axis> collapseAxes(ValueRange operands, Value result,
+                               size_t leftOut = 0);
 
 /// Takes a chunk's first element in each operand and in the result, and its
 /// size.
@@ -25,6 +26,19 @@ using ChunkFn = function_ref<void(ArrayRef<Index>, const Index &, int64_t)>;
 void forEachBroadcastChunk(KernelBuilder &b, ArrayRef<Axis> axes, int64_t width,
                            ChunkFn body);
 
-} // namespace mlir::qgraph::kernels
+/// A result, or one row of it, and where the operands' elements for it start.
+struct Stretch {
+  SmallVector<Axis> axes;
+  SmallVector<Address, 2> inputs;
+  Address output;
+  ValueRange tables;
+};
+using StretchFn = std::function<void(KernelBuilder &, const Stretch &)>;
+
+/// A kernel for an op that works element by element on `inputs`.
+Kernel getPointwiseKernel(Operation *op, ValueRange inputs, size_t numTables,
+                          const StretchFn &emit);
+
+} // namespace mlir::qexec
 
 #endif // QUANT_OPT_LIB_KERNELS_BROADCAST_H

@@ -1,227 +1,192 @@
-//===- Epilogue.cpp - Exact requantization in registers -------------------===//
+//===- Epilogue.cpp - From sums in registers to stored results ------------===//
 
 #include "Epilogue.h"
+#include "Families.h"
 
-#include "Instructions.h"
+#include "Targets/FloatScaler.h"
 
 using namespace mlir;
 using namespace mlir::qgraph;
-using namespace mlir::qgraph::kernels;
+using namespace mlir::qexec;
 
-/// The i32 lanes in 128 bits, the unit within which x86 shuffles are cheap.
-constexpr int64_t quad = 4;
-
-//===----------------------------------------------------------------------===//
-// Scaler
-//===----------------------------------------------------------------------===//
-
-Scaler::Scaler(const Requantization &requantization, bool exactIfNegative)
-    : requantization(requantization),
-      isFused(requantization.method == RescaleMethod::TwoStep &&
-              llvm::all_of(requantization.multipliers,
-                           [](Multiplier m) {
-                             return m.exponent < 0 || m.mantissa == 0;
-                           })),
-      exactIfNegative(exactIfNegative) {}
-
-int64_t Scaler::getNumOperands() const {
-  if (requantization.method == RescaleMethod::Float)
-    return 1;
-  return isFused ? 4 : 2;
+// The sums of an add have so many fraction bits that floats do not hold them.
+bool qexec::takesFloatScale(Operation *op, const Target &target) {
+  auto rescale = op->getAttrOfType<RescaleAttr>("rescale");
+  return target.prefersFloatScaler() && !isa<AddOp, SubOp>(op) && rescale &&
+         rescale.getMethod() == RescaleMethod::TwoStep;
 }
 
-int64_t Scaler::getResultLane(int64_t lane) const {
-  constexpr std::array<int64_t, quad> swapped = {0, 2, 1, 3};
-  return isFused ? lane - lane % quad + swapped[lane % quad] : lane;
+LogicalResult qexec::verifyFloatScale(bool floatScale, Operation *op,
+                                      const Target &target) {
+  if (floatScale && !takesFloatScale(op, target))
+    return emitPlanError(op)
+           << "float_scale is for a two-step product or requantize on x86";
+  return success();
 }
 
-SmallVector<int32_t> Scaler::getOperandWords(ArrayRef<int64_t> channels) const {
-  SmallVector<int32_t> words;
-  for (int64_t operand : llvm::seq(isFused ? 1 : getNumOperands()))
-    for (int64_t channel : channels)
-      words.push_back(requantization.getWords(channel)[operand]);
-  if (!isFused)
-    return words;
-
-  auto lanes = llvm::map_to_vector(channels, [&](int64_t channel) {
-    return requantization.getMultiplier(channel);
-  });
-  // Any shift serves a mantissa of zero.
-  auto shift = [&](int64_t lane) { return std::max(-lanes[lane].exponent, 1); };
-  for (int64_t parity : {0, 1}) {
-    for (int64_t lane = parity; lane < std::ssize(lanes); lane += 2) {
-      int64_t offset = (int64_t{1} << 30) + (int64_t{1} << (30 + shift(lane)));
-      words.push_back(static_cast<int32_t>(llvm::Lo_32(offset)));
-      words.push_back(static_cast<int32_t>(llvm::Hi_32(offset)));
-    }
-  }
-  for (int64_t lane = 0; lane < std::ssize(lanes); ++lane)
-    words.push_back(shift(getResultLane(lane)) - 1);
-  return words;
+LogicalResult qexec::emitUnprovedError(Operation *op) {
+  return emitPlanError(op) << "no float_scale gives all its results";
 }
 
-Values Scaler::loadOperands(KernelBuilder &b, const Address &table) const {
-  Values operands;
-  for (int64_t i = 0; i < getNumOperands(); ++i)
-    operands.push_back(b.loadRegister(table + i * b.target.registerBytes()));
-  return operands;
+Epilogue::Epilogue(const Requantization &requantization, const Target &target,
+                   bool floatScale)
+    : lanes(target.lanes) {
+  setRequantization(requantization, target, floatScale);
 }
 
-Values Scaler::getConstantOperands(KernelBuilder &b) const {
-  int64_t lanes = b.target.lanes;
-  SmallVector<int32_t> words = getOperandWords(Dims(lanes, 0));
-  Values operands;
-  for (int64_t i = 0; i < getNumOperands(); ++i)
-    operands.push_back(arith::ConstantOp::create(
-        b, b.getI32VectorAttr(ArrayRef(words).slice(i * lanes, lanes))));
-  return operands;
-}
-
-/// The even or the odd lanes, sign-extended where they lie. LLVM matches a
-/// product of two such values to one widening multiply.
-static Value extendLanes(KernelBuilder &b, Value words, bool odd) {
-  if (odd)
-    words = b.shuffle(words, words, getLanes(words),
-                      [](int64_t lane) { return lane | 1; });
-  Value wide = b.bitcast(words, b.getI64Type());
-  Value half = intLike(b, wide, 32);
-  return arith::ShRSIOp::create(b, arith::ShLIOp::create(b, wide, half), half);
-}
-
-Value Scaler::apply(KernelBuilder &b, Value values, ValueRange operands) const {
-  if (!isFused)
-    return scaleByWords(b, requantization.method, values, operands.front(),
-                        operands.back());
-
-  auto multiply = [&](bool odd) {
-    Value factor = extendLanes(b, values, odd);
-    Value product =
-        arith::MulIOp::create(b, factor, extendLanes(b, operands[0], odd));
-    Value offset = b.bitcast(operands[odd ? 2 : 1], b.getI64Type());
-    if (exactIfNegative) {
-      Value lowered = arith::SubIOp::create(
-          b, offset, intLike(b, offset, int64_t{1} << 31));
-      offset =
-          arith::SelectOp::create(b, isNegative(b, product), lowered, offset);
-    }
-    return b.bitcast(arith::AddIOp::create(b, product, offset), b.getI32Type());
-  };
-  Value even = multiply(false);
-  Value odd = multiply(true);
-  int64_t lanes = getLanes(values);
-  Value high = b.shuffle(even, odd, lanes, [&](int64_t place) {
-    int64_t lane = getResultLane(place);
-    return (lane % 2) * lanes + (lane | 1);
-  });
-  return arith::ShRSIOp::create(b, high, operands[3]);
-}
-
-Value kernels::scaleInOrder(KernelBuilder &b, Value values,
-                            Multiplier multiplier) {
-  Scaler scaler({.multipliers = {multiplier}}, /*exactIfNegative=*/true);
-  Value scaled = scaler.apply(b, values, scaler.getConstantOperands(b));
-  return b.shuffle(scaled, scaled, getLanes(scaled),
-                   [&](int64_t lane) { return scaler.getResultLane(lane); });
-}
-
-//===----------------------------------------------------------------------===//
-// Epilogue
-//===----------------------------------------------------------------------===//
-
-// After a ReLU, negative results all become the zero point however they round.
-Epilogue::Epilogue(const Requantization &requantization)
-    : requantization(requantization),
-      scaler(requantization, requantization.output.range.min <
-                                 requantization.output.zeroPoint) {}
-
-/// A float's biases take the place of ratios.
-static Requantization getTableContents(WeightedSumOpInterface op) {
-  if (op.getRescaleAttr())
-    return getRequantization(op);
-  DenseFPElementsAttr bias;
-  if (op.getBias() && matchPattern(op.getBias(), m_Constant(&bias)))
-    return {.method = RescaleMethod::Float,
-            .ratios = llvm::to_vector_of<double>(bias.getValues<float>())};
-  return {.method = RescaleMethod::Float, .ratios = {0}};
-}
-
-Epilogue::Epilogue(WeightedSumOpInterface op) : Epilogue(getTableContents(op)) {
-  if (isQuantized(op.getInput())) {
-    if (!op.getRescaleAttr())
-      result =
-          getSumType(op).isInteger(64) ? Result::WideSums : Result::RawSums;
+Epilogue::Epilogue(WeightedSumOpInterface op, const Target &target,
+                   bool floatScale, bool flipsSign)
+    : lanes(target.lanes) {
+  if (op.getRescaleAttr()) {
+    Requantization requantization = getRequantization(op);
+    if (flipsSign)
+      requantization.output = flipSign(requantization.output);
+    setRequantization(requantization, target, floatScale);
     return;
   }
-  result = op.getBias() ? Result::FloatsWithBias : Result::Floats;
+  wideResult = getSumType(op);
   floatClamp = op.getClampAttr();
+  if (op.getBias() && wideResult.isF32())
+    matchPattern(op.getBias(), m_Constant(&floatBias));
 }
 
-Value Epilogue::finishWord(KernelBuilder &b, Value sums,
-                           ValueRange operands) const {
-  if (result == Result::RawSums)
+void Epilogue::setRequantization(const Requantization &requantization,
+                                 const Target &target, bool floatScale) {
+  output = requantization.output;
+  isShared = target.isMicrocontroller() &&
+             requantization.multipliers.size() <= 1 &&
+             requantization.ratios.size() <= 1;
+  hasByteShifts = target.isMicrocontroller() && !isShared &&
+                  requantization.method == RescaleMethod::TwoStep;
+  scaler = floatScale
+               ? std::make_unique<FloatScaler>(requantization)
+               : target.createScaler(requantization, keepsNegatives(output));
+}
+
+int64_t Epilogue::getNumWordOperands() const {
+  if (scaler)
+    return scaler->getNumOperands() - (hasByteShifts ? 1 : 0);
+  return floatBias ? 1 : 0;
+}
+
+int64_t Epilogue::getOperandBytes(int64_t vectors) const {
+  return vectors * lanes * (4 * getNumWordOperands() + (hasByteShifts ? 1 : 0));
+}
+
+void Epilogue::packOperands(ArrayRef<int64_t> channels, Bytes &table) const {
+  if (floatBias)
+    for (int64_t channel : channels)
+      appendBytes<float>(table, floatBias.getValues<float>()[channel]);
+  Bytes shifts;
+  for (; scaler && !channels.empty(); channels = channels.drop_front(lanes)) {
+    SmallVector<int32_t> words =
+        scaler->getOperandWords(channels.take_front(lanes));
+    if (hasByteShifts) {
+      shifts.append(words.end() - lanes, words.end());
+      words.pop_back_n(lanes);
+    }
+    appendBytes<int32_t>(table, words);
+  }
+  table.append(shifts);
+}
+
+Values Epilogue::loadOperands(KernelBuilder &b, const Address &table,
+                              int64_t vectors, int64_t vector) const {
+  int64_t count = getNumWordOperands();
+  int64_t first = isShared ? 0 : vector * count;
+  Values operands;
+  for (int64_t i = first; i < first + count; ++i)
+    operands.push_back(b.loadRegister(table + i * 4 * lanes));
+  if (hasByteShifts)
+    operands.push_back(
+        widen(b,
+              b.load(table + (4 * vectors * count + vector) * lanes,
+                     b.getI8Type(), lanes),
+              /*isSigned=*/true));
+  return operands;
+}
+
+Value Epilogue::finishAlone(KernelBuilder &b, Value sums,
+                            ValueRange operands) const {
+  if (scaler) {
+    Value scaled = scaler->apply(b, sums, operands);
+    return scaler->addsZeroPoint() ? saturate(b, scaled, output)
+                                   : storeScaled(b, scaled, output);
+  }
+  if (wideResult.isInteger(32))
     return sums;
-  if (result == Result::WideSums)
-    return arith::ExtSIOp::create(b, withElement(sums, b.getI64Type()), sums);
-  sums = b.bitcast(sums, b.getF32Type());
-  if (result == Result::FloatsWithBias)
-    sums =
-        arith::AddFOp::create(b, sums, b.bitcast(operands[0], b.getF32Type()));
+  if (wideResult.isInteger(64))
+    return arith::ExtSIOp::create(b, withElement(sums, wideResult), sums);
+  sums = b.bitcast(sums, wideResult);
+  if (floatBias)
+    sums = arith::AddFOp::create(b, sums, b.bitcast(operands[0], wideResult));
   return clampFloat(b, sums, floatClamp);
 }
 
 Value Epilogue::narrow(KernelBuilder &b, ValueRange scaled) const {
-  const Quantization &output = requantization.output;
-  Value bytes = packResults(b, scaled, output.zeroPoint, output);
-  // Packing put a quad from each register in each 128 bits.
-  int64_t lanes = b.target.lanes;
+  Value bytes = b.target.narrow(
+      b, scaled, scaler->addsZeroPoint() ? 0 : output.zeroPoint, output);
+  // Narrowing put a quad from each register in each 128 bits.
   return b.shuffle(bytes, bytes, 4 * lanes, [&](int64_t place) {
-    int64_t lane = scaler.getResultLane(place % lanes);
+    int64_t lane = scaler->getResultLane(place % lanes);
     return lane / quad * 4 * quad + place / lanes * quad + lane % quad;
   });
 }
 
 void Epilogue::storeUniform(KernelBuilder &b, ValueRange sums, int64_t count,
                             const Address &to) const {
-  Values operands = scaler.getConstantOperands(b);
+  Values operands = scaler->getConstantOperands(b);
+  if (b.target.isMicrocontroller()) {
+    for (int64_t first = 0; first < count; first += lanes)
+      b.store(b.slice(finishAlone(b, sums[first / lanes], operands), 0,
+                      std::min(lanes, count - first)),
+              to + first);
+    return;
+  }
   Values scaled;
   for (Value sum : sums)
-    scaled.push_back(scaler.apply(b, sum, operands));
+    scaled.push_back(scaler->apply(b, sum, operands));
   b.store(b.slice(narrow(b, scaled), 0, count), to);
 }
 
 void Epilogue::storeTile(KernelBuilder &b, Tile tile, ValueRange sums,
                          const Address &table, int64_t channels,
                          const Address &to, int64_t pixelStride) const {
-  int64_t lanes = b.target.lanes;
-  int64_t operandBytes = scaler.getNumOperands() * b.target.registerBytes();
-  SmallVector<Values> operands;
-  for (int64_t v = 0; v < tile.vectors; ++v)
-    operands.push_back(scaler.loadOperands(b, table + v * operandBytes));
-
+  assert(std::ssize(sums) == tile.pixels * tile.vectors &&
+         channels > (tile.vectors - 1) * lanes && "no vector may be idle");
+  auto getOperands = [&](int64_t vector) {
+    return loadOperands(b, table, tile.vectors, vector);
+  };
   auto getOffset = [&](int64_t i) {
     return i / tile.vectors * pixelStride + i % tile.vectors * lanes;
   };
   auto getSize = [&](int64_t i) {
     return std::min(lanes, channels - i % tile.vectors * lanes);
   };
-  if (result != Result::Stored) {
-    for (int64_t i = 0; i < std::ssize(sums); ++i) {
-      Value words = finishWord(b, sums[i], operands[i % tile.vectors]);
-      b.store(b.slice(words, 0, getSize(i)),
-              {to.buffer, (to.offset + getOffset(i)) *
-                              getElementBytes(getElementTypeOrSelf(words))});
+  // A microcontroller narrows as it stores.
+  if (!scaler || b.target.isMicrocontroller()) {
+    for (int64_t v = 0; v < tile.vectors; ++v) {
+      Values operands = getOperands(v);
+      for (int64_t i = v; i < std::ssize(sums); i += tile.vectors) {
+        Value results = finishAlone(b, sums[i], operands);
+        int64_t bytes = getElementBytes(getElementTypeOrSelf(results));
+        b.store(b.slice(results, 0, getSize(i)),
+                {to.buffer, (to.offset + getOffset(i)) * bytes});
+      }
     }
     return;
   }
 
+  auto operands = llvm::map_to_vector(llvm::seq(tile.vectors), getOperands);
   for (int64_t first = 0; first < std::ssize(sums); first += 4) {
     int64_t end = std::min(first + 4, std::ssize(sums));
     Values scaled;
     for (int64_t i = first; i < end; ++i)
-      scaled.push_back(scaler.apply(b, sums[i], operands[i % tile.vectors]));
+      scaled.push_back(scaler->apply(b, sums[i], operands[i % tile.vectors]));
     Value bytes = narrow(b, scaled);
+    // See test/Workarounds/short-stores.ll.
     if (scaled.size() > 1 && channels < lanes)
-      bytes = fence(b, bytes);
+      bytes = b.fence(bytes);
     // Whole vectors that lie side by side in the output share a store.
     for (int64_t start = first, i = first; i < end; ++i) {
       if (i + 1 < end && getSize(i) == lanes &&

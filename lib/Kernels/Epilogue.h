@@ -1,54 +1,33 @@
-//===- Epilogue.h - Exact requantization in registers -----------*- C++ -*-===//
+//===- Epilogue.h - From sums in registers to stored results ----*- C++ -*-===//
 
 #ifndef QUANT_OPT_LIB_KERNELS_EPILOGUE_H
 #define QUANT_OPT_LIB_KERNELS_EPILOGUE_H
 
-#include "KernelBuilder.h"
+#include "Kernel.h"
 
-namespace mlir::qgraph::kernels {
+namespace mlir::qexec {
 
-/// Multiplies registers of i32 by ratios, as `scaleByWords` does.
-///
-/// Where every multiplier shifts right, by `n`, the two roundings are one step:
-///   (x * M + 2^30 + ((2^(n-1) - (x < 0)) << 31)) >> 32 >> (n - 1).
-/// Even and odd lanes are multiplied apart and their high halves gathered by
-/// one shuffle, which swaps the middle two of every four lanes.
-class Scaler {
-public:
-  /// Without `exactIfNegative`, a negative result may come out one higher.
-  Scaler(const Requantization &requantization, bool exactIfNegative);
-
-  /// The registers of constants that `apply` takes.
-  int64_t getNumOperands() const;
-  /// Their contents, for a channel in each lane.
-  SmallVector<int32_t> getOperandWords(ArrayRef<int64_t> channels) const;
-  Values loadOperands(KernelBuilder &b, const Address &table) const;
-  /// The operands for a ratio that all channels share.
-  Values getConstantOperands(KernelBuilder &b) const;
-
-  Value apply(KernelBuilder &b, Value values, ValueRange operands) const;
-  /// Where `apply` leaves the result for `lane`.
-  int64_t getResultLane(int64_t lane) const;
-
-private:
-  Requantization requantization;
-  bool isFused;
-  bool exactIfNegative;
-};
-
-/// `scale` by one multiplier, with every lane left in its place.
-Value scaleInOrder(KernelBuilder &b, Value values, Multiplier multiplier);
-
-/// Takes registers of sums to results.
 class Epilogue {
 public:
-  /// Gives stored bytes.
-  explicit Epilogue(const Requantization &requantization);
-  /// Gives what `op` does: stored bytes, raw sums, or floats. A float's bias
-  /// is the first operand in the table, as it is added last.
-  explicit Epilogue(WeightedSumOpInterface op);
+  /// Gives stored bytes. With `floatScale`, `prove` must succeed before the
+  /// operands are used.
+  Epilogue(const qgraph::Requantization &requantization, const Target &target,
+           bool floatScale = false);
+  /// Gives what `op` does: stored bytes, raw sums, or floats. Its bias must be
+  /// constant. `flipsSign` changes the top bit of bytes, but no operand.
+  Epilogue(qgraph::WeightedSumOpInterface op, const Target &target,
+           bool floatScale, bool flipsSign = false);
 
-  const Scaler &getScaler() const { return scaler; }
+  /// Whether it gives the right bytes for a range of sums in each channel.
+  bool prove(ArrayRef<SumRange> ranges) { return scaler->prove(ranges); }
+
+  /// The size of the constants for so many vectors of channels: the scaler's
+  /// operands, or the bias of floats, which is added last.
+  int64_t getOperandBytes(int64_t vectors) const;
+  /// Whether a table holds them once for all channels, which saves flash.
+  bool sharesOperands() const { return isShared; }
+  /// Appends them, for a channel in each lane of each vector.
+  void packOperands(ArrayRef<int64_t> channels, qgraph::Bytes &table) const;
 
   /// Requantizes up to four registers by a multiplier that all channels share,
   /// and stores the first `count` bytes.
@@ -63,25 +42,39 @@ public:
                  int64_t pixelStride) const;
 
 private:
-  enum class Result : uint8_t {
-    Stored,
-    RawSums,
-    WideSums,
-    Floats,
-    FloatsWithBias
-  };
-
-  Value finishWord(KernelBuilder &b, Value sums, ValueRange operands) const;
-
+  void setRequantization(const qgraph::Requantization &requantization,
+                         const Target &target, bool floatScale);
+  int64_t getNumWordOperands() const;
+  Values loadOperands(KernelBuilder &b, const Address &table, int64_t vectors,
+                      int64_t vector) const;
+  /// The results for one register of sums.
+  Value finishAlone(KernelBuilder &b, Value sums, ValueRange operands) const;
   /// Up to four scaled registers as one register of bytes, in order.
   Value narrow(KernelBuilder &b, ValueRange scaled) const;
 
-  Requantization requantization;
-  Scaler scaler;
-  Result result = Result::Stored;
+  int64_t lanes;
+  /// Null unless the results are stored bytes, of the type `output`.
+  std::unique_ptr<Scaler> scaler;
+  qgraph::Quantization output{};
+  bool isShared = false;
+  /// Whether the scaler's last operand, a shift, is stored as bytes. Those of
+  /// all vectors follow the other operands.
+  bool hasByteShifts = false;
+
+  /// For the other results: i32, i64 or f32.
+  Type wideResult;
+  DenseFPElementsAttr floatBias;
   ArrayAttr floatClamp;
 };
 
-} // namespace mlir::qgraph::kernels
+/// Whether a plan for `op` may ask for `float_scale`, whatever its values.
+bool takesFloatScale(Operation *op, const Target &target);
+/// Fails if a plan asks for it all the same.
+LogicalResult verifyFloatScale(bool floatScale, Operation *op,
+                               const Target &target);
+/// For when `Epilogue::prove` fails.
+LogicalResult emitUnprovedError(Operation *op);
+
+} // namespace mlir::qexec
 
 #endif // QUANT_OPT_LIB_KERNELS_EPILOGUE_H

@@ -6,9 +6,9 @@ using namespace mlir;
 using namespace mlir::qgraph;
 
 LogicalResult ArrayState::resize(ImplicitLocOpBuilder &b, int64_t size) {
-  if (size < 0 || size > maxSlots)
+  if (size < 0 || size > maxSize)
     return b.emitError("an array's size must be from 0 to ")
-           << maxSlots << ", is " << size;
+           << maxSize << ", is " << size;
   slots.resize(size);
   return success();
 }
@@ -34,10 +34,14 @@ LogicalResult ArrayState::write(ImplicitLocOpBuilder &b, int64_t index,
                         "the value's and the elements' shapes", emitError)))
     return failure();
 
+  if (hasIdenticalShapes && getShapeOf(value).hasRank())
+    elementShape = getShapeOf(value);
+
   Slot &slot = slots[index];
-  if (!isList && slot.wasRead)
+  bool isWrittenOnce = !isList && !wasStacked;
+  if (isWrittenOnce && slot.wasRead)
     return b.emitError("slot ") << index << " is written after it was read";
-  if (!isList && slot.value && !addsWrites)
+  if (isWrittenOnce && slot.value && !addsWrites)
     return b.emitError("slot ") << index << " is written twice";
   if (addsWrites && slot.value) {
     if (failed(mergeEqual(getShapeOf(value), getShapeOf(slot.value),

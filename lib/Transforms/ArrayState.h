@@ -27,13 +27,35 @@ struct ArrayState {
   /// The array that gathers this one's gradients. This one stops growing.
   ArrayState createCompanion();
 
+  // The stacked form, for indices that arrive at run time.
+
+  /// Does nothing if it is stacked already.
+  LogicalResult stack(ImplicitLocOpBuilder &b);
+  void unstack(ImplicitLocOpBuilder &b);
+  /// Takes `rows` as the value of every slot.
+  LogicalResult assignStacked(ImplicitLocOpBuilder &b, Value rows);
+  LogicalResult writeStacked(ImplicitLocOpBuilder &b, Value index, Value value);
+  /// The slots at `indices`, or with none all of them.
+  FailureOr<Value> readStacked(ImplicitLocOpBuilder &b, Value indices,
+                               const Shape &expected);
+  /// Gives the stacked tensor its shape, if it had to wait for a slot's.
+  LogicalResult learnShape(ImplicitLocOpBuilder &b, const Shape &slot);
+
   Type element;
   Shape elementShape;
   bool canGrow = false, clearsOnRead = false, isList = false;
-  bool addsWrites = false, isClosed = false;
+  bool addsWrites = false, hasIdenticalShapes = false, isClosed = false;
+  int64_t maxSize = maxSlots;
   std::vector<Slot> slots;
   llvm::StringMap<ArrayState *> companions;
+  /// All slots as one tensor, unless null; `slots` then only counts them.
+  Value stacked;
+  /// Which slots were written or read is no longer known.
+  bool wasStacked = false;
 };
+
+/// Puts zeros in place of what stood for stacked arrays that were unwritten.
+void createUnwrittenStacks(func::FuncOp function);
 
 } // namespace mlir::qgraph
 

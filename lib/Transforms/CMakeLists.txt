@@ -1,5 +1,7 @@
 add_quant_opt_library(Transforms
   ArrayState.cpp
+  ArraysInRegions.cpp
+  BoundSizes.cpp
   DropQDQ.cpp
   ExpandImageOps.cpp
   ExpandLinearOps.cpp
@@ -8,18 +10,28 @@ add_quant_opt_library(Transforms
   Expansion.cpp
   FakeQuantLevels.cpp
   FoldCasts.cpp
+  FoldControlFlow.cpp
   FoldFakeQuant.cpp
   FoldMovement.cpp
   FoldQDQ.cpp
   FoldSet.cpp
   FoldTables.cpp
+  FormBlockProducts.cpp
+  FuseAttention.cpp
+  FuseElementwise.cpp
   FuseQDQ.cpp
   FuseWeights.cpp
+  GrowCaches.cpp
+  HoistFromLoops.cpp
   InferShapes.cpp
+  InferSizes.cpp
   IntegerProducts.cpp
   LowerFakeQuant.cpp
   RangeCodes.cpp
   ResolveTensorArrays.cpp
   SinkTransposes.cpp
+  SizeAnalysis.cpp
+  SizeValues.cpp
+  StackedArrays.cpp
   StripEdgeCasts.cpp
   LINK_LIBS QuantOptDialect)

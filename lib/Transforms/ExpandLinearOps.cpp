@@ -1,5 +1,7 @@
 //===- ExpandLinearOps.cpp - Ops whose scales are operands ----------------===//
 
+#include "Dialect/DynamicRange.h"
+#include "Dialect/Weights.h"
 #include "IntegerProducts.h"
 #include "mlir/IR/Matchers.h"
 #include "quant-opt/Dialect/Evaluate.h"
@@ -34,6 +36,11 @@ static Value quantize(ImplicitLocOpBuilder &b, Value real, Value scale,
   Type element = getElementTypeOrSelf(zeroPoint);
   double count = std::ldexp(1, element.getIntOrFloatBitWidth());
   double least = element.isUnsignedInteger() ? 0 : -count / 2;
+  if (!element.isInteger(32))
+    return quantizeLinearly(real, scale, zeroPoint,
+                            {static_cast<int32_t>(least),
+                             static_cast<int32_t>(least + count - 1)})
+        .evaluate(b, element);
   Formula steps = i32(roundEven(Formula(real) / scale));
   // Limiting before the addition keeps that from wrapping.
   auto limit = [&](double code) {
@@ -54,11 +61,11 @@ static Values expand(ImplicitLocOpBuilder &b, LinearDequantizeOp op) {
 }
 
 static Values expand(ImplicitLocOpBuilder &b, DynamicQuantizeOp op) {
-  Formula low = min(0.0, reduceAllBut(b, Reduction::Min, op.getInput()));
-  Formula high = max(0.0, reduceAllBut(b, Reduction::Max, op.getInput()));
-  Value scale = select(equal(low, high), 1.0, (high - low) / 255.0).evaluate(b);
-  Value zeroPoint = roundEven(clamp(-low / scale, 0.0, 255.0))
-                        .evaluate(b, b.getIntegerType(8, false));
+  Value least = reduceAllBut(b, Reduction::Min, op.getInput());
+  Value most = reduceAllBut(b, Reduction::Max, op.getInput());
+  Value scale = getDynamicScale(least, most).evaluate(b);
+  Value zeroPoint =
+      getDynamicZeroPoint(least, scale).evaluate(b, b.getIntegerType(8, false));
   return {quantize(b, op.getInput(), scale, zeroPoint), scale, zeroPoint};
 }
 
@@ -102,7 +109,7 @@ static Values expand(ImplicitLocOpBuilder &b, IntegerMatMulOp op) {
   Factor lhs =
       getFactor(b, op.getLhs(), op.getLhsZeroPoint(), std::nullopt, {1, depth});
   Factor rhs =
-      getFactor(b, op.getRhs(), op.getRhsZeroPoint(),
+      getFactor(b, makeDense(b, op.getRhs()), op.getRhsZeroPoint(),
                 isMatrix ? std::optional(1) : std::nullopt, {depth, 1});
   return {sumProducts(
       b, lhs, rhs, [&](Value x, Value w) { return buildRawMatMul(b, x, w); })};

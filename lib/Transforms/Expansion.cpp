@@ -2,6 +2,9 @@
 
 #include "Expansion.h"
 
+#include "Dialect/ShapeArithmetic.h"
+#include "quant-opt/Dialect/Evaluate.h"
+
 using namespace mlir;
 using namespace mlir::qgraph;
 
@@ -86,11 +89,33 @@ bool qgraph::hasStaticShapes(Operation *op) {
          llvm::all_of(op->getResultTypes(), isStatic);
 }
 
+/// Whether the sizes that an expansion of `op` reads are known. For most ops
+/// those are all.
+static bool canExpand(Operation *op) {
+  if (hasStaticShapes(op))
+    return true;
+  if (!isa<DynamicQuantizeOp, IntegerConv2DOp, IntegerMatMulOp,
+           LinearDequantizeOp, LinearQuantizeOp>(op) ||
+      !getShapeOf(op->getOperand(0)).hasRank() ||
+      !llvm::all_of(op->getOperands().drop_front().getTypes(), isStatic))
+    return false;
+  ArrayRef<int64_t> dims = getDims(op->getOperand(0));
+  if (isa<IntegerConv2DOp, IntegerMatMulOp>(op))
+    return ShapedType::isStaticShape(
+        dims.take_back(isa<IntegerConv2DOp>(op) ? 3 : 1));
+  if (isa<DynamicQuantizeOp>(op) ||
+      llvm::product_of(getDims(op->getOperand(1))) == 1)
+    return true;
+  auto axis = op->getAttrOfType<IntegerAttr>("axis");
+  int64_t along = axis ? axis.getSInt() : 1;
+  return ShapedType::isStatic(dims[along + (along < 0 ? std::ssize(dims) : 0)]);
+}
+
 void qgraph::expandOps(
     func::FuncOp function,
     function_ref<Values(ImplicitLocOpBuilder &, Operation *)> expand) {
   function.walk([&](Operation *op) {
-    if (!op->hasTrait<IsFrontEndOp>() || !hasStaticShapes(op))
+    if (!op->hasTrait<IsFrontEndOp>() || !canExpand(op))
       return;
     ImplicitLocOpBuilder b(op->getLoc(), op);
     Values results = expand(b, op);
@@ -101,17 +126,38 @@ void qgraph::expandOps(
   });
 }
 
+/// A quantizer's cast around a few known sizes, which folds once it is
+/// expanded.
+static bool castsKnownSizes(Operation *op) {
+  if (!isa<LinearDequantizeOp, LinearQuantizeOp>(op) || !hasStaticShapes(op))
+    return false;
+  return cast<TensorType>(op->getResultTypes()[0]).getNumElements() <=
+             2 * maxRank &&
+         llvm::all_of(op->getOperands(), evaluateIfConstant);
+}
+
 LogicalResult qgraph::refineAndFold(InferShapedTypeOpInterface op,
                                     OperationFolder &folder) {
   if (failed(refineResultTypes(op)))
     return failure();
-  if (op->getNumResults() == 1 && couldDecideShape(op->getResult(0)))
-    (void)folder.tryToFold(op);
+  ImplicitLocOpBuilder b(op->getLoc(), op);
+  if (castsKnownSizes(op)) {
+    op->replaceAllUsesWith(expandLinearOp(b, op));
+    op->erase();
+    return success();
+  }
+  if (bool isInPlace = false;
+      op->getNumResults() == 1 && couldDecideShape(op->getResult(0)) &&
+      succeeded(folder.tryToFold(op, &isInPlace)) && !isInPlace)
+    return success();
+  for (Value result : op->getResults())
+    if (Value constant = foldIndices(b, result))
+      result.replaceAllUsesWith(constant);
   return success();
 }
 
 void qgraph::updateSignature(func::FuncOp function) {
-  function.setType(
-      FunctionType::get(function.getContext(), function.getArgumentTypes(),
-                        function.front().getTerminator()->getOperandTypes()));
+  function.setType(FunctionType::get(
+      function.getContext(), function.front().getArgumentTypes(),
+      function.front().getTerminator()->getOperandTypes()));
 }

@@ -62,7 +62,8 @@ Formula getScaleToReach(double code, const Formula &bound);
 /// Makes the run fail unless `valid` holds everywhere.
 void requireRange(ImplicitLocOpBuilder &b, const Formula &valid);
 
-/// Replaces each op with static shapes for which `expand` gives results.
+/// Replaces each op whose shapes are known well enough, and for which `expand`
+/// gives results.
 void expandOps(
     func::FuncOp function,
     function_ref<Values(ImplicitLocOpBuilder &, Operation *)> expand);
@@ -73,6 +74,10 @@ Values expandRangeOp(ImplicitLocOpBuilder &b, Operation *op);
 
 /// Likewise for an op whose scales or zero points are operands.
 Values expandLinearOp(ImplicitLocOpBuilder &b, Operation *op);
+
+/// A float matmul whose weights are dequantized from a constant, as a
+/// `qgraph.block_matmul`; else null.
+Value multiplyPacked(ImplicitLocOpBuilder &b, MatMulOp op);
 
 /// Refines `op`, and folds it if its result could decide a shape.
 LogicalResult refineAndFold(InferShapedTypeOpInterface op,

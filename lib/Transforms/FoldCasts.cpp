@@ -47,6 +47,14 @@ static Outcome quantizeConstant(QuantizeOp op, FoldBuilder &b) {
   return Outcome::made("quantized a constant");
 }
 
+bool qgraph::clampsFiniteValues(Operation *op) {
+  auto clamp = op->getAttrOfType<ArrayAttr>("clamp");
+  if (!clamp || isQuantized(op->getResult(0)))
+    return clamp != nullptr;
+  auto [low, high] = getFloatBounds(clamp);
+  return std::min(-low, high) < std::numeric_limits<float>::max();
+}
+
 StoredRange qgraph::getRangeAfterClamp(QuantizeOp op, ArrayAttr clamp) {
   Quantization type = getQuantization(op.getType());
   type.range = getClampedRange(op.getType(), op.getClampAttr());

@@ -22,7 +22,7 @@ static OperandRange getMovedOperands(Operation *op) {
     return operands;
   bool moves = isa<BroadcastOp, ExpandDimsOp, GatherOp, PadOp, ReshapeOp,
                    SqueezeOp, StridedSliceOp, TransposeOp>(op) ||
-               (isa<MaxPoolOp>(op) && !op->hasAttr("clamp"));
+               (isa<MaxPoolOp>(op) && !clampsFiniteValues(op));
   return operands.take_front(moves ? 1 : 0);
 }
 
@@ -30,6 +30,7 @@ static OperandRange getMovedOperands(Operation *op) {
 static Operation *cloneOn(FoldBuilder &b, Operation *op, ValueRange moved) {
   Operation *copy = op->clone();
   copy->setOperands(0, moved.size(), moved);
+  copy->removeAttr("clamp"); // Stored values are finite.
   auto type = cast<TensorType>(op->getResult(0).getType());
   copy->getResult(0).setType(type.clone(getElementTypeOrSelf(moved[0])));
   return b.insert(copy);
@@ -159,6 +160,8 @@ static Outcome dequantizeLater(Operation *op, FoldBuilder &b) {
         "the pad's value may lie between two stored values");
 
   Type element = getElementTypeOrSelf(stored[0]);
+  if (op->hasAttr("clamp") && !survivesFloat(element))
+    return Outcome::refused("a dequantized value may be infinite");
   if (getQuantizedAxis(element)) {
     element = followChannels(op, stored);
     if (!element)
@@ -222,8 +225,8 @@ static Outcome quantizeEarlier(QuantizeOp op, FoldBuilder &b) {
 
 Outcome qgraph::quantizeBeforeMaxPool(QuantizeOp op, FoldBuilder &b) {
   auto pool = op.getInput().getDefiningOp<MaxPoolOp>();
-  return pool && !pool.getClampAttr() ? quantizeBefore(pool, op, b)
-                                      : Outcome::skipped();
+  return pool && !clampsFiniteValues(pool) ? quantizeBefore(pool, op, b)
+                                           : Outcome::skipped();
 }
 
 // conv(pad(x)) -> conv(x), whose own padding stands for real zero too. A pool's

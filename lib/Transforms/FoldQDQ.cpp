@@ -32,6 +32,8 @@ struct FoldByDefault : qgraph::impl::FoldByDefaultPassBase<FoldByDefault> {
     OpPassManager pm(ModuleOp::getOperationName());
     pm.addNestedPass<func::FuncOp>(fold == "integer" ? createFuseQDQPass()
                                                      : createFoldQDQPass());
+    if (fold == "integer")
+      pm.addNestedPass<func::FuncOp>(createFuseAttentionPass());
     if (failed(runPipeline(pm, getOperation())))
       signalPassFailure();
   }

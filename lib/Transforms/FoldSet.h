@@ -69,6 +69,7 @@ private:
 
 // The exact folds, each family in its file.
 void addCastFolds(FoldSet &folds);
+void addControlFlowFolds(FoldSet &folds);
 void addMovementFolds(FoldSet &folds);
 void addTableFolds(FoldSet &folds);
 
@@ -76,6 +77,7 @@ inline void addExactFolds(FoldSet &folds) {
   addCastFolds(folds);
   addTableFolds(folds);
   addMovementFolds(folds);
+  addControlFlowFolds(folds);
 }
 
 // These may change a value. The first two are exact but for NaN.
@@ -85,6 +87,9 @@ void addFakeQuantFolds(FoldSet &folds);
 
 /// Whether every stored value of `type` comes back from a trip through float32.
 bool survivesFloat(Type type);
+
+/// Whether `op` has a clamp that does more than keep floats finite.
+bool clampsFiniteValues(Operation *op);
 
 /// What a per-tensor `op` can give after a float `clamp`, which may be null.
 StoredRange getRangeAfterClamp(QuantizeOp op, ArrayAttr clamp);

@@ -23,7 +23,7 @@ static std::optional<SmallVector<float>> readChannels(Value tensor,
 /// Takes in the only reader of the result, if that is linear in each channel.
 static bool extend(ChannelAffine &affine) {
   Value x = affine.result;
-  if (!x.hasOneUse() || x.getDefiningOp()->hasAttr("clamp"))
+  if (!x.hasOneUse() || clampsFiniteValues(x.getDefiningOp()))
     return false;
   Operation *op = *x.user_begin();
   if (!isa<AddOp, MulOp, SubOp>(op) ||

@@ -1,11 +1,10 @@
 //===- ResolveTensorArrays.cpp - Tensor arrays as plain values ------------===//
 
-#include "ArrayState.h"
+#include "ArrayResolver.h"
 
+#include "Dialect/ArrayHints.h"
 #include "quant-opt/Transforms/Passes.h"
 #include "llvm/ADT/TypeSwitch.h"
-
-#include <deque>
 
 namespace mlir::qgraph {
 #define GEN_PASS_DEF_RESOLVETENSORARRAYSPASS
@@ -15,55 +14,12 @@ namespace mlir::qgraph {
 using namespace mlir;
 using namespace mlir::qgraph;
 
-namespace {
-/// Runs a function's array ops in order. Shapes are inferred on the way, since
-/// what is read from an array may decide later slots.
-class Resolver {
-public:
-  explicit Resolver(func::FuncOp function)
-      : function(function), b(function.getLoc(), function.getContext()) {}
-
-  LogicalResult run();
-
-private:
-  LogicalResult resolve(Operation *op);
-  LogicalResult create(ArrayCreateOp op);
-  LogicalResult apply(ArrayCopyOp op, ArrayState &array);
-  LogicalResult apply(ArrayGradOp op, ArrayState &array);
-  LogicalResult apply(ArrayCloseOp op, ArrayState &array);
-  LogicalResult apply(ArraySizeOp op, ArrayState &array);
-  LogicalResult apply(ArrayWriteOp op, ArrayState &array);
-  LogicalResult apply(ArrayScatterOp op, ArrayState &array);
-  LogicalResult apply(ArrayUnpackOp op, ArrayState &array);
-  LogicalResult apply(ArraySplitOp op, ArrayState &array);
-  LogicalResult apply(ArrayReadOp op, ArrayState &array);
-  LogicalResult apply(ArrayGatherOp op, ArrayState &array);
-  LogicalResult apply(ArrayPackOp op, ArrayState &array);
-  LogicalResult apply(ArrayConcatOp op, ArrayState &array);
-
-  FailureOr<int64_t> countRows(Value value);
-  LogicalResult writeRows(ArrayState &array, ArrayRef<int64_t> indices,
-                          Value value);
-  FailureOr<SmallVector<Value>> readSlots(ArrayState &array,
-                                          ArrayRef<int64_t> indices,
-                                          const Shape &expected);
-  FailureOr<Value> createEmpty(ArrayState &array, const Shape &rowShape);
-  LogicalResult stack(Operation *op, ArrayState &array,
-                      ArrayRef<int64_t> indices);
-  LogicalResult replace(Value result, const FailureOr<Value> &value);
-
-  func::FuncOp function;
-  ImplicitLocOpBuilder b;
-  std::deque<ArrayState> states;
-  DenseMap<Value, ArrayState *> arrays;
-};
-} // namespace
-
 static Dims countUpTo(int64_t size) {
   return llvm::to_vector<4>(llvm::seq(size));
 }
 
-LogicalResult Resolver::replace(Value result, const FailureOr<Value> &value) {
+LogicalResult ArrayResolver::replace(Value result,
+                                     const FailureOr<Value> &value) {
   if (failed(value))
     return failure();
   if (getElementTypeOrSelf(*value) != getElementTypeOrSelf(result))
@@ -74,7 +30,7 @@ LogicalResult Resolver::replace(Value result, const FailureOr<Value> &value) {
   return success();
 }
 
-LogicalResult Resolver::create(ArrayCreateOp op) {
+LogicalResult ArrayResolver::create(ArrayCreateOp op) {
   if (!isPlainElement(op.getElementType()))
     return op.emitOpError("holds the unsupported type ") << op.getElementType();
   ArrayState &array = states.emplace_back(
@@ -82,18 +38,21 @@ LogicalResult Resolver::create(ArrayCreateOp op) {
                  .elementShape = readElementShape(op.getElementShape()),
                  .canGrow = op.getDynamicSize(),
                  .clearsOnRead = op.getClearAfterRead(),
-                 .isList = op.getList()});
+                 .isList = op.getList(),
+                 .hasIdenticalShapes = op->hasAttr(identicalShapesAttrName)});
+  if (auto limit = op->getAttrOfType<IntegerAttr>(maxSizeAttrName))
+    array.maxSize = std::min(limit.getValue().getSExtValue(), array.maxSize);
   arrays[op.getHandle()] = &array;
   return array.resize(b, getConstantInts(op.getSize())->front());
 }
 
-LogicalResult Resolver::apply(ArrayCopyOp op, ArrayState &array) {
+LogicalResult ArrayResolver::apply(ArrayCopyOp op, ArrayState &array) {
   arrays[op.getCopy()] = &states.emplace_back(array);
   states.back().canGrow = op.getDynamicSize();
   return success();
 }
 
-LogicalResult Resolver::apply(ArrayGradOp op, ArrayState &array) {
+LogicalResult ArrayResolver::apply(ArrayGradOp op, ArrayState &array) {
   ArrayState *&companion = array.companions[op.getSource()];
   if (!companion)
     companion = &states.emplace_back(array.createCompanion());
@@ -101,12 +60,12 @@ LogicalResult Resolver::apply(ArrayGradOp op, ArrayState &array) {
   return success();
 }
 
-LogicalResult Resolver::apply(ArrayCloseOp, ArrayState &array) {
+LogicalResult ArrayResolver::apply(ArrayCloseOp, ArrayState &array) {
   array.isClosed = true;
   return success();
 }
 
-LogicalResult Resolver::apply(ArraySizeOp op, ArrayState &array) {
+LogicalResult ArrayResolver::apply(ArraySizeOp op, ArrayState &array) {
   auto type = RankedTensorType::get({}, b.getI32Type());
   auto size = static_cast<int32_t>(array.slots.size());
   return replace(
@@ -114,11 +73,11 @@ LogicalResult Resolver::apply(ArraySizeOp op, ArrayState &array) {
       Value(ConstantOp::create(b, type, DenseElementsAttr::get(type, size))));
 }
 
-LogicalResult Resolver::apply(ArrayWriteOp op, ArrayState &array) {
+LogicalResult ArrayResolver::apply(ArrayWriteOp op, ArrayState &array) {
   return array.write(b, getConstantInts(op.getIndex())->front(), op.getValue());
 }
 
-FailureOr<int64_t> Resolver::countRows(Value value) {
+FailureOr<int64_t> ArrayResolver::countRows(Value value) {
   auto type = cast<ShapedType>(value.getType());
   if (!type.hasRank() || type.getRank() == 0 || type.isDynamicDim(0))
     return b.emitError("the value needs a known number of rows, has type ")
@@ -129,8 +88,8 @@ FailureOr<int64_t> Resolver::countRows(Value value) {
   return type.getDimSize(0);
 }
 
-LogicalResult Resolver::writeRows(ArrayState &array, ArrayRef<int64_t> indices,
-                                  Value value) {
+LogicalResult ArrayResolver::writeRows(ArrayState &array,
+                                       ArrayRef<int64_t> indices, Value value) {
   Value axis = createIndex(b, b.getLoc(), 0);
   for (auto [row, index] : llvm::enumerate(indices))
     if (failed(array.write(
@@ -141,13 +100,13 @@ LogicalResult Resolver::writeRows(ArrayState &array, ArrayRef<int64_t> indices,
   return success();
 }
 
-LogicalResult Resolver::apply(ArrayScatterOp op, ArrayState &array) {
+LogicalResult ArrayResolver::apply(ArrayScatterOp op, ArrayState &array) {
   if (failed(countRows(op.getValue())))
     return failure();
   return writeRows(array, *getConstantInts(op.getIndices()), op.getValue());
 }
 
-LogicalResult Resolver::apply(ArrayUnpackOp op, ArrayState &array) {
+LogicalResult ArrayResolver::apply(ArrayUnpackOp op, ArrayState &array) {
   FailureOr<int64_t> rows = countRows(op.getValue());
   if (failed(rows))
     return failure();
@@ -157,7 +116,7 @@ LogicalResult Resolver::apply(ArrayUnpackOp op, ArrayState &array) {
   return writeRows(array, countUpTo(*rows), op.getValue());
 }
 
-LogicalResult Resolver::apply(ArraySplitOp op, ArrayState &array) {
+LogicalResult ArrayResolver::apply(ArraySplitOp op, ArrayState &array) {
   FailureOr<int64_t> rows = countRows(op.getValue());
   if (failed(rows))
     return failure();
@@ -187,15 +146,15 @@ LogicalResult Resolver::apply(ArraySplitOp op, ArrayState &array) {
   return success();
 }
 
-LogicalResult Resolver::apply(ArrayReadOp op, ArrayState &array) {
+LogicalResult ArrayResolver::apply(ArrayReadOp op, ArrayState &array) {
   return replace(op.getValue(),
                  array.read(b, getConstantInts(op.getIndex())->front(),
                             readElementShape(op.getElementShape())));
 }
 
-FailureOr<SmallVector<Value>> Resolver::readSlots(ArrayState &array,
-                                                  ArrayRef<int64_t> indices,
-                                                  const Shape &expected) {
+FailureOr<SmallVector<Value>>
+ArrayResolver::readSlots(ArrayState &array, ArrayRef<int64_t> indices,
+                         const Shape &expected) {
   SmallVector<Value> values;
   for (int64_t index : indices) {
     FailureOr<Value> value = array.read(b, index, expected);
@@ -206,8 +165,8 @@ FailureOr<SmallVector<Value>> Resolver::readSlots(ArrayState &array,
   return values;
 }
 
-FailureOr<Value> Resolver::createEmpty(ArrayState &array,
-                                       const Shape &rowShape) {
+FailureOr<Value> ArrayResolver::createEmpty(ArrayState &array,
+                                            const Shape &rowShape) {
   if (!rowShape.hasRank() || ShapedType::isDynamicShape(rowShape.getDims()))
     return b.emitError("no slot is read, so the element shape must be known");
   Dims dims{0};
@@ -215,8 +174,8 @@ FailureOr<Value> Resolver::createEmpty(ArrayState &array,
   return createZeros(b, b.getLoc(), RankedTensorType::get(dims, array.element));
 }
 
-LogicalResult Resolver::stack(Operation *op, ArrayState &array,
-                              ArrayRef<int64_t> indices) {
+LogicalResult ArrayResolver::stack(Operation *op, ArrayState &array,
+                                   ArrayRef<int64_t> indices) {
   Shape expected = readElementShape(op->getOperands().back());
   if (indices.empty())
     return replace(op->getResult(0),
@@ -230,15 +189,51 @@ LogicalResult Resolver::stack(Operation *op, ArrayState &array,
                                         int64_t{0}));
 }
 
-LogicalResult Resolver::apply(ArrayGatherOp op, ArrayState &array) {
+LogicalResult ArrayResolver::apply(ArrayGatherOp op, ArrayState &array) {
   return stack(op, array, *getConstantInts(op.getIndices()));
 }
 
-LogicalResult Resolver::apply(ArrayPackOp op, ArrayState &array) {
+LogicalResult ArrayResolver::apply(ArrayPackOp op, ArrayState &array) {
+  if (auto count = op->getAttrOfType<IntegerAttr>(slotCountAttrName);
+      count && count.getValue() != array.slots.size())
+    return b.emitError("expected ")
+           << count.getValue().getSExtValue() << " slots, the array has "
+           << array.slots.size();
   return stack(op, array, countUpTo(std::ssize(array.slots)));
 }
 
-LogicalResult Resolver::apply(ArrayConcatOp op, ArrayState &array) {
+/// Gives a list's unwritten slots what `op` knows of the shapes of their zeros.
+static void shapeUnwrittenSlots(ArrayConcatOp op, ArrayState &list) {
+  Shape row = readElementShape(op.getElementShape());
+  auto learnFrom = [&](const Shape &shape) {
+    if (shape.hasRank() && !shape.getDims().empty())
+      row = mergeShapes(row, Shape(shape.getDims().drop_front())).value_or(row);
+  };
+  learnFrom(list.elementShape);
+  for (const ArrayState::Slot &slot : list.slots)
+    if (slot.value)
+      learnFrom(getShapeOf(slot.value));
+  if (!row.hasRank())
+    return;
+  auto rows = op->getAttrOfType<DenseI64ArrayAttr>(unwrittenRowsAttrName);
+  ArrayRef<int64_t> given = rows ? rows.asArrayRef() : ArrayRef<int64_t>();
+  Dims dims{ShapedType::kDynamic};
+  llvm::append_range(dims, row.getDims());
+  Shape usual =
+      mergeShapes(Shape(dims), list.elementShape).value_or(Shape(dims));
+  for (auto [index, slot] : llvm::enumerate(list.slots)) {
+    bool isGiven = index < given.size() && given[index] >= 0;
+    dims.front() = isGiven ? given[index] : ShapedType::kDynamic;
+    slot.shape = isGiven ? Shape(dims) : usual;
+  }
+}
+
+LogicalResult ArrayResolver::apply(ArrayConcatOp op, ArrayState &original) {
+  // Other readers of a list do not see the shapes that this one is given.
+  ArrayState &array =
+      original.isList ? states.emplace_back(original) : original;
+  if (array.isList)
+    shapeUnwrittenSlots(op, array);
   FailureOr<SmallVector<Value>> values =
       readSlots(array, countUpTo(std::ssize(array.slots)), Shape());
   if (failed(values))
@@ -259,18 +254,22 @@ LogicalResult Resolver::apply(ArrayConcatOp op, ArrayState &array) {
                                           createIndex(b, b.getLoc(), 0)));
 }
 
-LogicalResult Resolver::resolve(Operation *op) {
-  if (failed(verifyCompileTimeOperands(op)))
-    return failure();
+LogicalResult ArrayResolver::resolve(Operation *op) {
   b.setLoc(op->getLoc());
   b.setInsertionPoint(op);
+  ArrayState *array = arrays.lookup(op->getOperand(0));
+  if (array && array->isClosed)
+    return op->emitOpError("uses an array after it was closed");
+  if (array && worksStacked(op, *array))
+    return applyStacked(op, *array);
+  if (failed(verifyCompileTimeOperands(op)))
+    return failure();
   if (auto creation = dyn_cast<ArrayCreateOp>(op))
     return create(creation);
-  ArrayState *array = arrays.lookup(op->getOperand(0));
   if (!array)
     return op->emitOpError("needs a handle that the graph itself creates");
-  if (array->isClosed)
-    return op->emitOpError("uses an array after it was closed");
+  if (!isa<ArrayCloseOp, ArrayCopyOp, ArraySizeOp>(op))
+    array->unstack(b);
   return TypeSwitch<Operation *, LogicalResult>(op)
       .Case<ArrayCloseOp, ArrayConcatOp, ArrayCopyOp, ArrayGatherOp,
             ArrayGradOp, ArrayPackOp, ArrayReadOp, ArrayScatterOp, ArraySizeOp,
@@ -278,20 +277,29 @@ LogicalResult Resolver::resolve(Operation *op) {
           [&](auto typed) { return apply(typed, *array); });
 }
 
-LogicalResult Resolver::run() {
-  OperationFolder folder(function.getContext());
-  SmallVector<Operation *> resolved;
-  for (auto op :
-       llvm::to_vector(function.getOps<InferShapedTypeOpInterface>())) {
-    if (!op->hasTrait<IsArrayOp>()) {
-      if (failed(refineAndFold(op, folder)))
+LogicalResult ArrayResolver::resolve(Block &block) {
+  for (Operation *op : llvm::to_vector(llvm::make_pointer_range(block))) {
+    auto shaped = dyn_cast<InferShapedTypeOpInterface>(op);
+    if (op->hasTrait<IsArrayOp>()) {
+      if (failed(refineResultTypes(shaped)) || failed(resolve(op)))
         return failure();
-      continue;
-    }
-    if (failed(refineResultTypes(op)) || failed(resolve(op)))
+      resolved.push_back(op);
+    } else if (isControlFlow(op)
+                   ? failed(resolveRegions(op))
+                   : shaped && failed(refineAndFold(shaped, folder))) {
       return failure();
-    resolved.push_back(op);
+    }
   }
+  return success();
+}
+
+LogicalResult ArrayResolver::run() {
+  hasControlFlow = llvm::any_of(
+      function.front(), [](Operation &op) { return isControlFlow(&op); });
+  if (failed(resolve(function.front())))
+    return failure();
+  createUnwrittenStacks(function);
+
   // What is still used is flows, which carry no data, and handles.
   b.setInsertionPointToStart(&function.front());
   for (Operation *op : llvm::reverse(resolved)) {
@@ -315,9 +323,9 @@ struct ResolveTensorArrays
     for (auto function : getOperation().getOps<func::FuncOp>())
       if (function.getBody().hasOneBlock() &&
           llvm::any_of(
-              function.front(),
-              [](Operation &op) { return op.hasTrait<IsArrayOp>(); }) &&
-          failed(Resolver(function).run()))
+              getGraphOps(function),
+              [](Operation *op) { return op->hasTrait<IsArrayOp>(); }) &&
+          failed(ArrayResolver(function).run()))
         return signalPassFailure();
   }
 };

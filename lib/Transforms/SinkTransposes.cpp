@@ -5,6 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Dialect/ControlFlow.h"
 #include "Expansion.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/IR/Matchers.h"
@@ -79,6 +80,21 @@ Value Sinker::redo(Operation *op, ValueRange operands) {
 }
 
 Value Sinker::sink(ConcatOp op) {
+  // A cache that takes a few new rows must not be turned round for them.
+  auto isFree = [](Value input) {
+    return input.getDefiningOp<TransposeOp>() ||
+           matchPattern(input, m_Constant());
+  };
+  int64_t balance = 0;
+  for (Value input : op.getInputs()) {
+    auto type = cast<TensorType>(input.getType());
+    if (!type.hasStaticShape() && !isFree(input))
+      return {};
+    if (type.hasStaticShape())
+      balance += (isFree(input) ? 1 : -1) * type.getNumElements();
+  }
+  if (balance < 0)
+    return {};
   auto operands =
       llvm::map_to_vector(op.getInputs(), [&](Value v) { return undo(v); });
   operands.push_back(createAxis(op.getAxis()));
@@ -171,7 +187,8 @@ static TransposeOp findLeadingTranspose(Operation *op) {
   for (Value operand : op->getOperands().take_front(
            isPointwise || isa<ConcatOp>(op) ? op->getNumOperands() : 1))
     if (auto leader = operand.getDefiningOp<TransposeOp>();
-        leader && hasUsableShapes(leader) &&
+        leader && leader->getBlock() == op->getBlock() &&
+        hasUsableShapes(leader) &&
         !matchPattern(leader.getInput(), m_Constant()) &&
         (!isPointwise || getDims(operand) == getDims(op->getResult(0))))
       return leader;
@@ -201,9 +218,9 @@ namespace {
 struct SinkTransposes : qgraph::impl::SinkTransposesPassBase<SinkTransposes> {
   void runOnOperation() override {
     IRRewriter rewriter(&getContext());
-    for (Operation &op : llvm::make_early_inc_range(getOperation().getOps()))
-      if (Value result = sinkThrough(&op))
-        rewriter.replaceOp(&op, result);
+    for (Operation *op : getGraphOps(getOperation()))
+      if (Value result = sinkThrough(op))
+        rewriter.replaceOp(op, result);
     (void)runRegionDCE(rewriter, getOperation().getBody());
   }
 };

@@ -166,3 +166,35 @@ func.func @pack_types(%a: tensor<2xf32>, %b: tensor<2xi32>) {
   %0 = qgraph.pack %a, %b axis 0 : (tensor<2xf32>, tensor<2xi32>) -> tensor<*xf32>
   return
 }
+
+// -----
+
+func.func @put_shape(%x: tensor<4x2xf32>, %row: tensor<4xf32>, %i: tensor<i32>) {
+  // expected-error @+1 {{[4] and [2]}}
+  %0 = qgraph.put %x, %row, %i axis 0 : (tensor<4x2xf32>, tensor<4xf32>, tensor<i32>) -> tensor<4x2xf32>
+  return
+}
+
+// -----
+
+func.func @put_index(%x: tensor<4x2xf32>, %row: tensor<2xf32>, %i: tensor<1xi32>) {
+  // expected-error @+1 {{index must be rank 0, has shape [1]}}
+  %0 = qgraph.put %x, %row, %i axis 0 : (tensor<4x2xf32>, tensor<2xf32>, tensor<1xi32>) -> tensor<4x2xf32>
+  return
+}
+
+// -----
+
+func.func @top_k_count(%x: tensor<4x2xf32>) {
+  // expected-error @+1 {{takes 3 of 2 values}}
+  %0 = qgraph.top_k <max> %x count 3 : (tensor<4x2xf32>) -> tensor<4x3xi32>
+  return
+}
+
+// -----
+
+func.func @top_k_kind(%x: tensor<4xf32>) {
+  // expected-error @+1 {{finds the min or the max, not the sum}}
+  %0 = qgraph.top_k <sum> %x count 3 : (tensor<4xf32>) -> tensor<3xi32>
+  return
+}

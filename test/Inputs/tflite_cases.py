@@ -7,6 +7,8 @@ import struct
 import subprocess
 from pathlib import Path
 
+from arrays import Array, find_type
+
 SCHEMA = Path(__file__).resolve().parents[2] / "lib/Import/TFLite/Schema.fbs"
 # The file's type, struct's letter, and the range of random values.
 TYPES = {
@@ -23,6 +25,13 @@ QUANTIZED = ("i8", "u8", "i16")
 FORMS = ("f32", "i8", "u8", "i16", "i32", "bool", "hybrid")
 WEIGHTED = {"CONV_2D", "DEPTHWISE_CONV_2D", "TRANSPOSE_CONV", "FULLY_CONNECTED", "BATCH_MATMUL"}
 PRODUCTS = WEIGHTED | {"MUL", "PRELU"}
+RECURRENT = {"SVDF", "UNIDIRECTIONAL_SEQUENCE_LSTM"}
+# See docs/numerics.md and docs/tflite.md.
+WRONG_IN_REFERENCE = {
+    ("tflite-2.19", "SUM", "i8"),
+    ("micro", "SPACE_TO_BATCH_ND", "i8"),
+    ("micro", "UNIDIRECTIONAL_SEQUENCE_LSTM", "hybrid"),
+}
 BUILDERS = {}
 
 
@@ -31,19 +40,41 @@ def to_float32(value):
 
 
 class Case(random.Random):
-    """A model under construction. `inputs` holds the type, shape and bytes of each input."""
+    """A model under construction."""
 
-    def __init__(self, name, form, seed, bulk=1):
+    def __init__(self, name, form, seed, bulk=1, build=None):
         super().__init__(f"{name} {form} {seed}")
-        self.name, self.is_hybrid = name, form == "hybrid"
+        self.name, self.seed, self.is_hybrid = name, seed, form == "hybrid"
         self.type = "f32" if self.is_hybrid else form
         self.bulk = bulk
-        self.tensors, self.buffers, self.operators = [], [{}], []
-        self.inputs, self.input_indices, self.outputs = [], [], []
+        self.buffers, self.subgraphs, self.runs = [{}], [], 1
+        self.start_graph()
         self.aims_at_ties = name in PRODUCTS and form in QUANTIZED and seed % 3 == 2
-        BUILDERS[name](self)
+        (build or BUILDERS[name])(self)
         if self.aims_at_ties:
             self.straddle_a_half()
+
+    def start_graph(self):
+        self.tensors, self.operators, self.outputs = [], [], []
+        self.inputs, self.input_indices = [], []
+
+    def get_graph(self):
+        edges = {"inputs": self.input_indices, "outputs": self.outputs}
+        return {"tensors": self.tensors, "operators": self.operators} | edges
+
+    def subgraph(self, build):
+        """Adds the subgraph whose outputs `build` gives, and gives its number."""
+        outer = self.tensors, self.operators, self.outputs, self.inputs, self.input_indices
+        self.start_graph()
+        self.outputs = build()
+        self.subgraphs.append(self.get_graph())
+        self.tensors, self.operators, self.outputs, self.inputs, self.input_indices = outer
+        return len(self.subgraphs)
+
+    def list_operators(self):
+        return [
+            each for graph in (self.get_graph(), *self.subgraphs) for each in graph["operators"]
+        ]
 
     def straddle_a_half(self):
         """Makes the ratio 1/2 if its product is rounded to float32, and just less if it is not.
@@ -61,6 +92,18 @@ class Case(random.Random):
         for bias in operator["inputs"][2 + (self.name == "TRANSPOSE_CONV") :]:
             if bias >= 0:
                 self.tensors[bias]["quantization"]["scale"] = [first * second] * len(b["scale"])
+
+    def transpose_beforehand(self, inputs):
+        """Makes this a BATCH_MATMUL that 2.19 gets right, and gives that one's NumPy inputs."""
+        if self.name != "BATCH_MATMUL":
+            return inputs
+        (operator,) = self.operators
+        lhs, rhs = (self.tensors[index] for index in operator["inputs"])
+        if not operator["options"].get("transpose_lhs") or rhs["shape"][-3:-2] != [1]:
+            return inputs
+        transposed = inputs[0].swapaxes(-1, -2).copy()
+        operator["options"]["transpose_lhs"], lhs["shape"] = False, transposed.shape
+        return [transposed, *inputs[1:]]
 
     def near(self, centre):
         return centre * 2 ** self.uniform(-1, 1)
@@ -99,8 +142,9 @@ class Case(random.Random):
             return [2.0**-15], 0
         return ([scale], zero + 128 * (self.type == "u8")) if self.type in QUANTIZED else None
 
-    def result(self, span=None, type=None, axis=0):
-        tensor = {"name": f"t{len(self.tensors)}", "type": TYPES[type or self.type][0], "shape": []}
+    def result(self, span=None, type=None, axis=0, shape=(), **fields):
+        kind = "RESOURCE" if type == "handle" else TYPES[type or self.type][0]
+        tensor = {"name": f"t{len(self.tensors)}", "type": kind, "shape": shape} | fields
         if span:
             scales, zero = span
             zeros = [zero] * len(scales)
@@ -117,13 +161,12 @@ class Case(random.Random):
         if not isinstance(values, list):
             values = [(values or (lambda x: x))(draw()) for _ in range(math.prod(shape))]
         packed = struct.pack(f"<{len(values)}{letter}", *values)
-        index = self.result(span, type, axis)
-        self.tensors[index]["shape"] = shape
+        index = self.result(span, type, axis, shape)
         if constant:
             self.tensors[index]["buffer"] = len(self.buffers)
             self.buffers.append({"data": list(packed)})
         else:
-            self.inputs.append((letter, shape, packed))
+            self.inputs.append(Array(find_type(letter), tuple(shape), packed))
             self.input_indices.append(index)
         return index
 
@@ -137,6 +180,7 @@ class Case(random.Random):
             operator |= {"options_type": table + "Options", "options": options}
         self.operators.append(operator)
         self.outputs = outputs
+        return operator
 
     def copy(self, shape, operands=list, table=None, count=1, **options):
         """An operator that keeps its first input's type. `operands` gives the others."""
@@ -145,17 +189,22 @@ class Case(random.Random):
         self.add(inputs, [self.result(span) for _ in range(count)], table, **options)
 
     def write(self, folder, flatc="flatc"):
-        operators = [
-            {key: value for key, value in operator.items() if key != "name"} | {"opcode_index": i}
-            for i, operator in enumerate(self.operators)
+        codes = []
+
+        def encode(name, custom_options=None, **operator):
+            codes.append({"code": name, "version": 1 + (name == "BROADCAST_TO")})
+            if custom_options:
+                codes[-1] = {"code": "CUSTOM", "custom_code": name}
+                (path := folder / "options.json").write_text(json.dumps(custom_options))
+                subprocess.run([flatc, "--binary", "--flexbuffers", "-o", folder, path], check=True)
+                operator["custom_options"] = list(path.with_suffix(".bin").read_bytes())
+            return operator | {"opcode_index": len(codes) - 1}
+
+        graphs = [
+            graph | {"operators": [encode(**operator) for operator in graph["operators"]]}
+            for graph in (self.get_graph(), *self.subgraphs)
         ]
-        graph = {"tensors": self.tensors, "operators": operators}
-        model = {
-            "version": 3,
-            "operator_codes": [{"code": operator["name"]} for operator in self.operators],
-            "subgraphs": [graph | {"inputs": self.input_indices, "outputs": self.outputs}],
-            "buffers": self.buffers,
-        }
+        model = dict(version=3, operator_codes=codes, subgraphs=graphs, buffers=self.buffers)
         (folder / "case.json").write_text(json.dumps(model))
         subprocess.run([flatc, "--binary", "-o", folder, SCHEMA, folder / "case.json"], check=True)
         return folder / "case.tflite"
@@ -170,7 +219,7 @@ def builds(names):
 
 
 @builds("""ABS CEIL ELU EXP FLOOR GELU HARD_SWISH LEAKY_RELU LOG LOGICAL_NOT LOGISTIC NEG RELU RELU6
-    RELU_0_TO_1 RELU_N1_TO_1 ROUND RSQRT SQRT SQUARE TANH""")
+    RELU_0_TO_1 RELU_N1_TO_1 ROUND RSQRT SQRT SQUARE TANH SIN COS""")
 def unary(c):
     span = c.span(c.choice([0.5, 4, 12]))
     if c.type == "i16" and c.flip():
@@ -343,6 +392,11 @@ def product(c):
     c.copy([c.randint(1, 3)], lambda: [c.ints([0])], "Reducer", keep_dims=c.flip())
 
 
+@builds("UNSORTED_SEGMENT_PROD")
+def segment_product(c):
+    c.copy([3], lambda: [c.ints([0, 2, 0]), c.ints([3], [])])
+
+
 @builds("ARG_MAX ARG_MIN")
 def arg_reduce(c):
     shape, wide = c.shape(), c.flip()
@@ -492,6 +546,12 @@ def rearrange(c):
     c.copy(shape, lambda: [c.ints(operand)])
 
 
+@builds("REVERSE_V2")
+def reverse(c):
+    shape = c.shape()
+    c.copy(shape, lambda: [c.ints([c.randrange(len(shape))])])
+
+
 @builds("SQUEEZE")
 def squeeze(c):
     c.copy([1, *c.shape(3)], table="Squeeze", axes=c.choice([[], [0], [-4]]))
@@ -531,10 +591,13 @@ def count_up(c):
     start, step = c.randint(-9, 9), c.choice([1, 3, -2])
     bounds = [start, start + step * c.randint(1, 9) + c.randint(0, 1), step]
     c.add(
-        [c.data([], values=[bound * (c.type == "i32")], constant=True) for bound in bounds],
+        [
+            c.data([], values=[bound * {"i32": 1, "f32": 0.75}.get(c.type, 0)], constant=True)
+            for bound in bounds
+        ],
         [c.result()],
     )
 
 
 def get_forms(name):
-    return FORMS if name in WEIGHTED else FORMS[:-1]
+    return FORMS if name in WEIGHTED | RECURRENT else FORMS[:-1]

@@ -1,4 +1,4 @@
-// RUN: quant-opt %s --split-input-file --lower-to-vector=cpu=haswell | FileCheck %s
+// RUN: quant-opt %s --split-input-file --schedule=cpu=haswell --emit-kernels | FileCheck %s
 
 !a = tensor<64x!quant.uniform<i8:f32, 0.031:-3>>
 !b = tensor<64x!quant.uniform<u8:f32, 0.0473:120>>

@@ -1,4 +1,4 @@
-// RUN: quant-opt %s --split-input-file --lower-to-vector="triple=x86_64-linux-gnu cpu=cascadelake" | FileCheck %s
+// RUN: quant-opt %s --split-input-file --schedule=cpu=cascadelake --emit-kernels | FileCheck %s
 
 // Weights that stay in the cache are not fetched ahead.
 // CHECK-NOT: memref.prefetch

@@ -13,7 +13,7 @@
 // RUN: quant-run %s --profile | FileCheck %s --check-prefix=TABLE
 // TABLE: layer time, us share GMAC/s kernel shapes name
 // TABLE-NEXT: 0 {{.*}}% {{.*}} conv2d_{{.*}} 1x96x96x16, 32x2x2x16 -> 1x96x96x32 first
-// TABLE-NEXT: 1 {{.*}}% max_pool_{{.*}} 1x96x96x32 -> 1x95x95x32 second\n
+// TABLE-NEXT: 1 {{.*}}% transpose_{{.*}} 1x96x96x32 -> 1x96x96x32 second\n
 // TABLE-NEXT: total
 
 // RUN: %{run} --profile=json --threads=2 --output-dir=%t/timed | %python -m json.tool | FileCheck %s --check-prefix=JSON
@@ -29,11 +29,11 @@
 !q = !quant.uniform<i8:f32, 0.5:-3>
 !w = !quant.uniform<i8:f32, 0.01>
 
-func.func @main(%x: tensor<1x96x96x16x!q>) -> tensor<1x95x95x32x!q> {
+func.func @main(%x: tensor<1x96x96x16x!q>) -> tensor<1x96x96x32x!q> {
   %w = qgraph.constant dense<3> : tensor<32x2x2x16xi8> as tensor<32x2x2x16x!w>
   %0 = qgraph.conv2d %x, %w same_padding rescale <two_step, f64> : (tensor<1x96x96x16x!q>, tensor<32x2x2x16x!w>) -> tensor<1x96x96x32x!q> loc("first")
-  %1 = qgraph.max_pool %0 window [2, 2] : (tensor<1x96x96x32x!q>) -> tensor<1x95x95x32x!q> loc("second\n")
-  return %1 : tensor<1x95x95x32x!q>
+  %1 = qgraph.transpose %0 [0, 2, 1, 3] : (tensor<1x96x96x32x!q>) -> tensor<1x96x96x32x!q> loc("second\n")
+  return %1 : tensor<1x96x96x32x!q>
 }
 
 func.func @image() -> tensor<1x96x96x16xi8> {

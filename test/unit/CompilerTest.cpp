@@ -93,3 +93,44 @@ TEST(Compiler, ExplainsOrAcceptsADamagedModel) {
   }
   EXPECT_GT(refused, 100);
 }
+
+TEST(Compiler, SavesAndLoadsState) {
+  Result<Model> model = Model::parse(R"(
+    !t = tensor<f32>
+    qgraph.variable @total = dense<5.0> : !t
+    func.func @main(%x: !t) -> !t {
+      %old = qgraph.read @total : !t
+      %new = qgraph.add %old, %x : (!t, !t) -> !t
+      qgraph.assign @total, %new : !t
+      return %old : !t
+    })",
+                                     "total.mlir");
+  ASSERT_TRUE(model);
+  Result<CompiledModel> compiled = model->compile();
+  ASSERT_TRUE(compiled);
+  ASSERT_EQ(compiled->stateSize, sizeof(float));
+  EXPECT_EQ(compiled->variables.at(0).name, "total");
+  Result<Executable> executable = compiled->load();
+  ASSERT_TRUE(executable);
+
+  alignas(64) std::array<char, 256> workspace{};
+  ASSERT_LE(compiled->workspaceSize, workspace.size());
+  auto addTwo = [&](float &state) {
+    float two = 2;
+    float old = 0;
+    std::array<const void *, 1> inputs{&two};
+    std::array<void *, 2> outputs{&old, &state};
+    EXPECT_FALSE(
+        executable->run(inputs.data(), outputs.data(), workspace.data()));
+    return old;
+  };
+  alignas(64) float first = 0;
+  alignas(64) float second = 0;
+  executable->resetState(&first);
+  EXPECT_EQ(addTwo(first), 5);
+  std::string file = compiled->saveState(&first);
+  EXPECT_FALSE(compiled->loadState(file, &second));
+  EXPECT_EQ(addTwo(second), 7);
+  EXPECT_TRUE(compiled->loadState(file + "x", &second));
+  EXPECT_EQ(addTwo(second), 9);
+}

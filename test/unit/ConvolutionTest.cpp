@@ -1,6 +1,7 @@
 //===- ConvolutionTest.cpp - Sweeps of the weighted sums ------------------===//
 
 #include "Harness.h"
+#include "Targets/Target.h"
 
 #include <algorithm>
 #include <cmath>
@@ -28,6 +29,11 @@ struct Operands {
   Output output;
 };
 
+struct Option {
+  std::string name;
+  std::vector<std::string> values;
+};
+
 class WeightedSum : public Sweep {
 protected:
   /// Scaled so that results spread over the output's range.
@@ -35,6 +41,10 @@ protected:
   Window randomWindow(int64_t height, int64_t width);
   void check(const Layer &layer, const Operands &operands);
   void check(const Layer &layer) { check(layer, randomOperands(layer)); }
+  /// With a random plan of `family`, which has `options` besides its tile.
+  void checkDrawn(const mlir::qexec::Microkernel &microkernel,
+                  const std::string &family, const Layer &layer,
+                  const std::vector<Option> &options);
 };
 } // namespace
 
@@ -47,6 +57,9 @@ Operands WeightedSum::randomOperands(const Layer &layer) {
                   inputType.isSigned ? 0 : static_cast<int>(uniform(100, 150))};
   reference::Filter filter{
       randomTensor({layer.outputs, height, width, depth}, weightType)};
+  // Quantizers leave out -128, and a microkernel may rely on that.
+  if (weightType.isSigned && uniform(0, 1) == 0)
+    std::ranges::replace(filter.weights.values, -128, -127);
   for (int64_t c = 0; c < layer.outputs; ++c) {
     filter.scales.push_back(weightType.isSigned ? near(0.01F)
                                                 : weightType.scale);
@@ -194,7 +207,16 @@ TEST_P(WeightedSum, DepthwiseWindows) {
     check({Form::Depthwise, image, image[3], randomWindow(image[1], image[2]),
            image[3]});
   }
+}
+
+TEST_P(WeightedSum, LargeAndSparseFilters) {
+  wantedKernel = "depthwise_conv2d";
   check({Form::Depthwise, {1, 12, 12, 3}, 3, {.taps = {11, 11}}, 3});
+  check({Form::Depthwise, {1, 4, 23, 9}, 18, {.taps = {3, 19}}, 9});
+  Window sparse{.taps = {5, 3}, .dilations = {9, 4}, .padding = {18, 7, 4, 4}};
+  check({Form::Depthwise, {1, 20, 6, 17}, 17, sparse, 17});
+  wantedKernel = "conv2d";
+  check({Form::Conv, {2, 20, 6, 3}, 17, sparse});
 }
 
 TEST_P(WeightedSum, MatMulAroundTheTile) {
@@ -229,7 +251,8 @@ TEST_P(WeightedSum, Winograd) {
   if (std::set<std::string>{"portable", "avx2", "avx512"}.contains(
           GetParam().name))
     wantedKernel = "winograd";
-  for (int64_t outputs : {getLanes() - 1, 2 * getLanes(), 4 * getLanes() + 3}) {
+  for (int64_t outputs : {std::max<int64_t>(getLanes() - 1, 1), 2 * getLanes(),
+                          4 * getLanes() + 3}) {
     Window window{.taps = {3, 3},
                   .padding = {uniform(0, 1), 1, uniform(0, 2), 1}};
     Layer layer{
@@ -238,6 +261,97 @@ TEST_P(WeightedSum, Winograd) {
         outputs,
         window};
     check(layer);
+  }
+}
+
+void WeightedSum::checkDrawn(const mlir::qexec::Microkernel &microkernel,
+                             const std::string &family, const Layer &layer,
+                             const std::vector<Option> &options) {
+  drawPlan = [&] {
+    std::string plan = fmt::format(R"(#qexec.{}<microkernel = "{}")", family,
+                                   microkernel.traits.name.str());
+    plan += fmt::format(", pixels = {}", uniform(1, uniform(2, 12)));
+    plan += fmt::format(", vectors = {}", uniform(1, uniform(1, 5)));
+    for (const auto &[name, values] : options)
+      plan += ", " + name + " = " + values[uniform(0, std::ssize(values) - 1)];
+    bool scalesInFloats =
+        microkernel.target.prefersFloatScaler() && uniform(0, 1) == 0;
+    return plan + (scalesInFloats ? ", float_scale = true>" : ">");
+  };
+  Operands operands = randomOperands(layer);
+  Tensor &weights = operands.filter.weights;
+  int most = std::min(100, microkernel.traits.byteWeights.max - 10);
+  for (int32_t &weight : weights.values)
+    weight = std::clamp(weight, weights.type.zeroPoint - most,
+                        weights.type.zeroPoint + most);
+  check(layer, operands);
+}
+
+// A person may write plans that the cost model would never pick.
+TEST_P(WeightedSum, AnyPlanThatIsAccepted) {
+  using mlir::qexec::FactorKind;
+  const mlir::qexec::Target *target =
+      mlir::qexec::findTarget(GetParam().kernelName);
+  if (!target)
+    GTEST_SKIP() << "loops have one plan";
+  const std::vector<std::string> flag{"false", "true"};
+  const std::vector<std::string> unrolls{"1", "2", "5", "12"};
+  const Option bandRows{"band_rows", {"1", "2", "3", "4", "5", "7"}};
+  for (int round = 0; round < 3; ++round) {
+    int64_t channels = uniform(2, 4 * getLanes());
+    for (const auto &microkernel : target->getMicrokernels()) {
+      if (microkernel.traits.kind == FactorKind::Floats)
+        continue;
+      Shape image{uniform(1, 2), 7, 6, uniform(1, 19)};
+      checkDrawn(
+          microkernel, "conv",
+          {Form::Conv, image, channels, randomWindow(7, 6)},
+          {bandRows,
+           {"weights_outer", flag},
+           {"narrow_weights", flag},
+           {"whole_rows", flag},
+           {"unroll",
+            microkernel.traits.ownsLoops ? unrolls : std::vector{unrolls[0]}},
+           {"weight_offset", {"0", "0", "-9", "7"}}});
+      if (microkernel.traits.kind != FactorKind::Words ||
+          microkernel.traits.ownsLoops)
+        continue;
+      checkDrawn(microkernel, "winograd",
+                 {Form::Conv, image, channels, same3x3}, {bandRows});
+      image[3] *= 2;
+      Window pointwise{.strides = {uniform(1, 2), 1}, .padding = {0, 0, round}};
+      checkDrawn(microkernel, "strassen",
+                 {Form::Conv, image, 2 * channels, pointwise},
+                 {bandRows, {"whole_rows", flag}});
+    }
+    channels = round == 0 ? 64 : channels;
+    for (const auto &microkernel : target->getLaneMicrokernels())
+      if (microkernel.traits.kind != FactorKind::Floats)
+        checkDrawn(microkernel, "depthwise",
+                   {Form::Depthwise,
+                    {1, 9, 16, channels},
+                    channels,
+                    randomWindow(9, 16),
+                    channels},
+                   {{"phases", {"1", "2", "4"}},
+                    {"strip_pixels", {"0", "1", "3", "5"}},
+                    {"strip_channels", {round == 0 ? "32" : "0"}}});
+  }
+}
+
+// Without VNNI, x86 adds pairs of such products in 16 bits, and they just fit.
+TEST_P(WeightedSum, ExtremeProductsOfSevenBits) {
+  for (int weight : {-65, -64, 64, 65}) {
+    for (Form form : {Form::Conv, Form::Depthwise}) {
+      Layer layer{
+          form, {1, 4, 4, 16}, 16, same3x3, form == Form::Conv ? 1 : 16};
+      Operands operands = randomOperands(layer);
+      Tensor &weights = operands.filter.weights;
+      std::ranges::fill(weights.values, weights.type.zeroPoint + weight);
+      std::ranges::fill(operands.input.values, operands.input.type.max());
+      operands.input.type.zeroPoint = operands.input.type.max() - 20;
+      check(layer, operands);
+    }
   }
 }
 

@@ -28,6 +28,15 @@ static void dot(void *result, const char *operands, int64_t bytes) {
   }
 }
 
+/// vpmaddubsw.
+static void addBytePairs(void *result, const char *operands, int64_t bytes) {
+  const auto *lhs = reinterpret_cast<const uint8_t *>(operands);
+  const auto *rhs = reinterpret_cast<const int8_t *>(operands + bytes);
+  for (int64_t i = 0; i < bytes; i += 2)
+    static_cast<int16_t *>(result)[i / 2] = static_cast<int16_t>(std::clamp(
+        lhs[i] * rhs[i] + lhs[i + 1] * rhs[i + 1], INT16_MIN, INT16_MAX));
+}
+
 /// vpackssdw, vpacksswb and vpackuswb.
 template <typename From, typename To>
 static void pack(void *result, const char *operands, int64_t bytes) {
@@ -64,6 +73,8 @@ static Emulation findInstruction(StringRef intrinsic) {
   const std::pair<StringRef, Emulation> instructions[] = {
       {"pmadd.wd", dot<int16_t, int16_t, false>},
       {"pmaddw.d", dot<int16_t, int16_t, false>},
+      {"pmadd.ub.sw", addBytePairs},
+      {"pmaddubs.w", addBytePairs},
       {"vpdpwssd", dot<int16_t, int16_t, true>},
       {"vpdpbusd", dot<uint8_t, int8_t, true>},
       {"packssdw", pack<int32_t, int16_t>},

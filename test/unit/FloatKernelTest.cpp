@@ -1,47 +1,8 @@
-//===- FloatKernelTest.cpp - Kernels that must match the loops ------------===//
-//
-// Floats have no simple reference, since the order of each step counts. The
-// loops define it, and are themselves compared with known results in lit.
-//
-//===----------------------------------------------------------------------===//
+//===- FloatKernelTest.cpp - Float kernels, against the loops -------------===//
 
-#include "Harness.h"
-
-#include <fmt/format.h>
+#include "MatchesLoops.h"
 
 using namespace harness;
-
-namespace {
-class MatchesLoops : public Sweep {
-protected:
-  /// A float or, with `element`, a quantized constant of that shape.
-  std::string constant(const std::string &name, const Shape &shape,
-                       const std::string &element = "f32") {
-    bool isFloat = element == "f32";
-    std::string hex;
-    for (int value : randomTensor(shape, {}).values)
-      hex += isFloat ? fmt::format("00{:02X}{:02X}{:02X}", uniform(0, 255),
-                                   value & 0xff, value < 0 ? 0xbe : 0x3e)
-                     : fmt::format("{:02X}", value & 0xff);
-    return fmt::format("{} = qgraph.constant dense<\"0x{}\"> : {}{}\n", name,
-                       hex, formatTensor(shape, isFloat ? "f32" : "i8"),
-                       isFloat ? "" : " as " + formatTensor(shape, element));
-  }
-
-  /// `body` takes `%a` and `%b`, and gives `%y`, of `element` and any shape.
-  void check(const std::string &a, const std::string &b,
-             const std::string &element, const std::string &body,
-             const std::string &kernel) {
-    expectSameAsLoops(
-        fmt::format("!a = {}\n!b = {}\n!y = tensor<*x{}>\nfunc.func @main(%a: "
-                    "!a, %b: !b) -> !y {{\n{}\nreturn %y : !y\n}}",
-                    a, b, element, body),
-        kernel);
-  }
-};
-} // namespace
-
-const char *const unused = "tensor<f32>";
 
 TEST_P(MatchesLoops, FloatConvolution) {
   for (int64_t outputs : around(getLanes())) {
@@ -56,6 +17,18 @@ TEST_P(MatchesLoops, FloatConvolution) {
                 "clamp [-1.0, 2.0] : (!a, {}, tensor<{}xf32>) -> !y",
                 uniform(1, 2), formatTensor(filter, "f32"), filter[0]),
         "conv2d");
+  }
+}
+
+TEST_P(MatchesLoops, FloatDepthwise) {
+  for (int64_t channels : {int64_t{2}, getLanes() + 1, 4 * getLanes()}) {
+    Shape filter{1, uniform(1, 4), 3, channels * uniform(1, 2)};
+    check(formatTensor({2, 5, 6, channels}, "f32"), unused, "f32",
+          constant("%w", filter) +
+              fmt::format("%y = qgraph.depthwise_conv2d %a, %w strides [1, {}] "
+                          "same_padding : (!a, {}) -> !y",
+                          uniform(1, 2), formatTensor(filter, "f32")),
+          "depthwise_conv2d");
   }
 }
 
@@ -102,11 +75,69 @@ TEST_P(MatchesLoops, Reductions) {
   }
 }
 
+TEST_P(MatchesLoops, FloatAverages) {
+  for (int64_t channels : around(getLanes()))
+    check(formatTensor({2, 5, 4, channels}, "f32"), unused, "f32",
+          "%y = qgraph.average_pool %a window [3, 2] same_padding clamp [-0.5, "
+          "0.25] : (!a) -> !y",
+          "average_pool");
+}
+
+TEST_P(MatchesLoops, PoolsOfWideElements) {
+  const char *const words = "!quant.uniform<i16:f32, 0.5>";
+  for (int64_t channels : {int64_t{1}, getLanes() + 1, 4 * getLanes()})
+    for (auto [op, element] : {std::pair("max_pool", "f32"),
+                               {"max_pool", words},
+                               {"average_pool", words}})
+      check(
+          formatTensor({2, 5, 4, channels}, element), unused, element,
+          fmt::format(
+              "%y = qgraph.{} %a window [3, 2] same_padding : (!a) -> !y", op),
+          op);
+}
+
+TEST_P(MatchesLoops, SoftmaxOfBytes) {
+  if (GetParam().name == "portable")
+    GTEST_SKIP() << "it runs as loops there";
+  Shape lengths = around(getLanes());
+  lengths.insert(lengths.end(), {2, 3, 4, 1001});
+  for (int64_t length : lengths)
+    check(formatTensor({length <= 4 ? 37 : 3, length},
+                       formatElement(randomType(0.06F))),
+          unused, formatElement({.scale = 1.0F / 256, .zeroPoint = -128}),
+          "%y = qgraph.softmax %a beta 1.0 : (!a) -> !y", "softmax");
+}
+
+TEST_P(MatchesLoops, ConcatAndBroadcast) {
+  for (int64_t size : {int64_t{1}, getLanes() + 1, 9 * getLanes()}) {
+    for (int64_t axis : {0, 1, 2}) {
+      Shape shape{2, 3, size};
+      std::string a = formatTensor(shape, "i16");
+      shape[axis] += 2;
+      check(a, formatTensor(shape, "i16"), "i16",
+            fmt::format("%axis = qgraph.constant dense<{}> : tensor<i64>\n%y = "
+                        "qgraph.concat %a, %b along %axis : (!a, !b, "
+                        "tensor<i64>) -> !y",
+                        axis),
+            "concat");
+      Shape small = shape;
+      small[axis] = 1;
+      check(
+          formatTensor(small, "i8"), unused, "i8",
+          fmt::format("%shape = qgraph.constant dense<[{}]> : tensor<3xi64>\n"
+                      "%y = qgraph.broadcast %a, %shape : (!a, tensor<3xi64>) "
+                      "-> !y",
+                      fmt::join(shape, ", ")),
+          "broadcast");
+    }
+  }
+}
+
 TEST_P(MatchesLoops, SoftmaxAndFusedMaps) {
   for (int64_t size : {int64_t{3}, 2 * getLanes(), 4 * getLanes() + 1}) {
     std::string type = formatTensor({3, size}, "f32");
     check(type, unused, "f32", "%y = qgraph.softmax %a beta 0.5 : (!a) -> !y",
-          "map");
+          rowsOr("map"));
     check(type, formatTensor({size}, formatElement(randomType(0.01F))),
           formatElement(randomType(0.02F)), R"(
       %real = qgraph.dequantize %b : (!b) -> tensor<*xf32>

@@ -5,12 +5,12 @@
 #include "Emulator.h"
 #include "quant-opt/Compiler/Compiler.h"
 
-#include "Qemu.h"
 #include <algorithm>
 #include <cmath>
 #include <cstring>
 #include <deque>
 #include <fmt/format.h>
+#include <regex>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -21,22 +21,30 @@ std::ostream &harness::operator<<(std::ostream &os, const Backend &backend) {
 }
 
 std::vector<Backend> harness::getBackends() {
-  return {
-      {"loops", "", "loops", 2},
+  return {{"loops", "", "loops", 2},
 #ifdef __x86_64__
-      {"portable", "x86-64", "portable", 4},
-      {"avx2", "haswell", "avx2", 8},
-      {"avxvnni", "alderlake", "avxvnni", 8},
-      {"avx512", "skylake-avx512", "avx512", 16},
-      {"avx512vnni", "cascadelake", "avx512vnni", 16},
-      {"avx512vbmi", "icelake-server", "avx512vbmi", 16},
-#ifdef QEMU_AARCH64
-      {"neondot", "neoverse-n1", "neondot", 4, "aarch64-linux-gnu"},
-#endif
-  };
+          {"portable", "x86-64", "portable", 4},
+          {"avx2", "haswell", "avx2", 8},
+          {"avxvnni", "alderlake", "avxvnni", 8},
+          {"avx512", "skylake-avx512", "avx512", 16},
+          {"avx512vnni", "cascadelake", "avx512vnni", 16},
+          {"avx512vbmi", "icelake-server", "avx512vbmi", 16},
+          {"neon", "cortex-a72", "neon", 4, getAArch64()},
+          {"neondot", "neoverse-n1", "neondot", 4, getAArch64()},
+          {"i8mm", "neoverse-v1", "i8mm", 4, getAArch64()},
 #else
-      {"portable", "generic", "portable", 4}};
+          {"neon", "generic", "neon", 4},
 #endif
+          {"helium", "cortex-m55", "helium", 4, getCortexM("cortex-m55")},
+          {"dsp", "cortex-m4", "dsp", 1, getCortexM("cortex-m4")},
+          {"thumb1", "cortex-m0plus", "thumb1", 1, getCortexM("cortex-m0plus")},
+          {"rv32", "generic", "rv32", 1, getRiscv32()}};
+}
+
+void Sweep::SetUp() {
+  if (const auto &target = GetParam().target; target && !target->isInstalled())
+    GTEST_SKIP() << "it needs " << target->compiler << " and "
+                 << target->emulator;
 }
 
 //===----------------------------------------------------------------------===//
@@ -120,6 +128,7 @@ std::string Graph::finish(const std::string &op, const Tensor &result) const {
 //===----------------------------------------------------------------------===//
 
 Shape Sweep::around(int64_t tile) {
+  tile = std::max<int64_t>(tile, 2);
   return {1,        tile - 1,     tile,        tile + 1,
           2 * tile, 2 * tile + 1, 3 * tile,    4 * tile - 1,
           4 * tile, 4 * tile + 1, 9 * tile + 3};
@@ -301,11 +310,47 @@ void Sweep::expectSameAsLoops(const std::string &text,
               kernel);
 }
 
-void Sweep::expectBytes(const quantopt::Model &model,
+/// The schedule of `model`, whose one dispatch has a plan from `drawPlan`.
+static quantopt::Result<quantopt::Model>
+replacePlan(const quantopt::Model &model,
+            const quantopt::CompileOptions &options,
+            const std::function<std::string()> &drawPlan) {
+  std::string schedule = *model.print(quantopt::Stage::Schedule, options);
+  size_t decided =
+      std::min(schedule.find(" scratch("), schedule.find(" tables("));
+  size_t region = schedule.find(" {\n", decided);
+  constexpr int mostDraws = 5000;
+  for (int draw = 1;; ++draw) {
+    auto edited = quantopt::Model::parse(
+        std::string(schedule).replace(decided, region - decided,
+                                      " parts 3 plan " + drawPlan()),
+        "edited.mlir");
+    if (draw == mostDraws ||
+        (edited && edited->print(quantopt::Stage::Schedule)))
+      return edited;
+  }
+}
+
+/// The schedule of `model`, with its dispatches but no other decision.
+static quantopt::Result<quantopt::Model>
+keepDispatches(const quantopt::Model &model,
+               const quantopt::CompileOptions &options) {
+  static const std::regex decided(
+      R"( (budget|at) \d+| (scratch\(|tables\(|parts |plan )[^{]*)");
+  return quantopt::Model::parse(
+      std::regex_replace(*model.print(quantopt::Stage::Schedule, options),
+                         decided, " "),
+      "edited.mlir");
+}
+
+void Sweep::expectBytes(const quantopt::Model &original,
                         const std::vector<Bytes> &inputs, const Bytes &expected,
                         const std::optional<std::string> &kernel) {
   const Backend &backend = GetParam();
-  quantopt::CompileOptions options{.target = backend.target};
+  quantopt::CompileOptions options;
+  if (backend.target)
+    options.target = backend.target->triple;
+  options.edgesInWorkspace = isSqueezed && casesRun % 2 != 0;
   // Half have so little room that they take other plans.
   if (casesRun % 4 < 2 || kernel == "winograd")
     options.spareWorkspace = 1 << 24;
@@ -316,18 +361,26 @@ void Sweep::expectBytes(const quantopt::Model &model,
     options.kernels = quantopt::Kernels::Loops;
   else
     options.cpu = backend.cpu;
+  options.leastWorkspace = isSqueezed;
+  auto edited = drawPlan ? replacePlan(original, options, drawPlan) : original;
+  if (isSqueezed && !options.edgesInWorkspace && casesRun % 3 != 0) {
+    edited = keepDispatches(original, options);
+    options.leastWorkspace = false;
+  }
+  ASSERT_TRUE(edited) << edited.error().messages.front();
+  const quantopt::Model &model = *edited;
   auto compiled = model.compile(options);
   ASSERT_TRUE(compiled) << compiled.error().messages.front();
   if (kernel)
     EXPECT_NE(compiled->object.find(*kernel + "_" + backend.kernelName + "_"),
               std::string::npos);
+  for (const quantopt::LayerInfo &layer : compiled->layers)
+    chainsRun += layer.stages.empty() ? 0 : 1;
 
-#ifdef QEMU_AARCH64
-  if (!backend.target.empty()) {
-    EXPECT_TRUE(givesUnderQemu(*compiled, inputs, expected));
+  if (backend.target) {
+    EXPECT_TRUE(givesUnderQemu(*backend.target, *compiled, inputs, expected));
     return;
   }
-#endif
   Program program{compiled->workspaceSize};
   if (auto executable = compiled->load())
     program.run = [loaded = *executable](auto... buffers) {

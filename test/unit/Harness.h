@@ -3,6 +3,7 @@
 #ifndef QUANT_OPT_TEST_UNIT_HARNESS_H
 #define QUANT_OPT_TEST_UNIT_HARNESS_H
 
+#include "Qemu.h"
 #include "Reference.h"
 
 #include "quant-opt/Compiler/Compiler.h"
@@ -27,8 +28,8 @@ struct Backend {
   std::string kernelName;
   /// The 32-bit lanes in its registers.
   int64_t lanes;
-  /// Empty for this machine's architecture.
-  std::string target;
+  /// Nothing for this machine's architecture.
+  std::optional<ForeignTarget> target;
 };
 
 std::ostream &operator<<(std::ostream &os, const Backend &backend);
@@ -89,6 +90,7 @@ private:
 /// A fixture that runs on each backend, with seeded random data.
 class Sweep : public testing::TestWithParam<Backend>, protected Random {
 protected:
+  void SetUp() override;
   int64_t getLanes() const { return GetParam().lanes; }
   /// Sizes below, at and above one, two and four times `tile`.
   static Shape around(int64_t tile);
@@ -112,9 +114,15 @@ protected:
 
   /// If set, the kernel that `expectResult` asks for.
   std::string wantedKernel;
+  /// If set, draws plans for the op, until the compiler accepts one.
+  std::function<std::string()> drawPlan;
+  /// If set, the workspace is the smallest. Or the chains are those that make
+  /// it so, and are then planned anew with more room.
+  bool isSqueezed = false;
+  int64_t chainsRun = 0;
 
 private:
-  void expectBytes(const quantopt::Model &model,
+  void expectBytes(const quantopt::Model &original,
                    const std::vector<Bytes> &inputs, const Bytes &expected,
                    const std::optional<std::string> &kernel);
 

@@ -1,4 +1,4 @@
-//===- Qemu.h - Running AArch64 code on another machine ---------*- C++ -*-===//
+//===- Qemu.h - Running code for other CPUs ---------------------*- C++ -*-===//
 
 #ifndef QUANT_OPT_TEST_UNIT_QEMU_H
 #define QUANT_OPT_TEST_UNIT_QEMU_H
@@ -9,9 +9,22 @@
 
 namespace harness {
 
-/// Links `model`, which has one output, and runs it under qemu-user.
+/// A triple, and the commands that link and run a program for it.
+struct ForeignTarget {
+  std::string triple, compiler, emulator;
+
+  bool isInstalled() const;
+};
+
+ForeignTarget getAArch64();
+/// Firmware on one of QEMU's boards, which has no guard pages.
+ForeignTarget getCortexM(const std::string &cpu);
+ForeignTarget getRiscv32();
+
+/// Links `model`, which has one output, and runs it.
 testing::AssertionResult
-givesUnderQemu(const quantopt::CompiledModel &model,
+givesUnderQemu(const ForeignTarget &target,
+               const quantopt::CompiledModel &model,
                const std::vector<std::vector<uint8_t>> &inputs,
                const std::vector<uint8_t> &expected);
 

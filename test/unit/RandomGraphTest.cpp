@@ -27,9 +27,10 @@ struct Operand {
 /// that lifetimes overlap and results overwrite their operands.
 class RandomGraph : public Sweep {
 protected:
-  std::string generate();
+  void check(int graphs);
 
 private:
+  std::string generate();
   Operand emit(const std::string &op, const std::vector<Operand> &operands,
                const Shape &shape, const std::string &element,
                const std::string &clauses = "");
@@ -112,6 +113,8 @@ Operand RandomGraph::convolve(const Operand &x) {
   int64_t kind = uniform(0, 3);
   int64_t stride = uniform(1, 2);
   Shape taps{uniform(1, 3), uniform(1, 3)};
+  if (uniform(0, 1) == 0)
+    taps.assign(2, uniform(0, 1) == 0 ? 1 : 3);
   Shape shape = x.shape;
   shape[3] = kind == 0 ? shape[3] : uniform(1, 40);
   bool isTransposed = kind == 1 && shape[1] * shape[2] < 60;
@@ -127,6 +130,8 @@ Operand RandomGraph::convolve(const Operand &x) {
     operands.push_back(ints(shape, {4}));
   auto [element, clause] = rounding(x, /*isProduct=*/true);
   std::string op = kind == 0 ? "depthwise_conv2d" : "conv2d";
+  if (!isTransposed && uniform(0, 3) == 0)
+    clause = fmt::format(" dilations [{}, 2]{}", uniform(2, 6), clause);
   return emit(
       isTransposed ? "transpose_conv2d" : op, operands, shape, element,
       fmt::format("strides [{0}, {0}] same_padding{1}", stride, clause));
@@ -223,7 +228,8 @@ std::string RandomGraph::generate() {
   body.clear();
   earlier.clear();
   Operand input{"%x",
-                {uniform(1, 2), uniform(1, 12), uniform(1, 12), uniform(1, 35)},
+                {uniform(1, 2), uniform(1, isSqueezed ? 40 : 12),
+                 uniform(1, 12), uniform(1, 35)},
                 quantized()};
   Operand x = convolve(input);
   constexpr std::array steps = {&RandomGraph::convolve, &RandomGraph::combine,
@@ -239,16 +245,26 @@ std::string RandomGraph::generate() {
       input.getType(), x.getType(), body, x.name);
 }
 
-TEST_P(RandomGraph, GivesWhatItsLoopsDo) {
+void RandomGraph::check(int graphs) {
   int seed = GTEST_FLAG_GET(shuffle)
                  ? testing::UnitTest::GetInstance()->random_seed()
                  : 0;
-  reseed(std::hash<std::string>()(GetParam().name) + seed);
-  for (int graph = 0; graph < 15 && !HasFailure(); ++graph) {
+  reseed(std::hash<std::string>()(GetParam().name) + seed + graphs);
+  for (int graph = 0; graph < graphs && !HasFailure(); ++graph) {
     std::string text = generate();
     SCOPED_TRACE(text);
     expectSameAsLoops(text, "");
   }
+}
+
+TEST_P(RandomGraph, GivesWhatItsLoopsDo) { check(/*graphs=*/15); }
+
+TEST_P(RandomGraph, GivesTheSameInChains) {
+  if (GetParam().cpu.empty())
+    GTEST_SKIP() << "loops are not chained";
+  isSqueezed = true;
+  check(/*graphs=*/18);
+  EXPECT_GT(chainsRun, 3);
 }
 
 INSTANTIATE_SWEEP(RandomGraph);

@@ -9,16 +9,14 @@ using namespace harness;
 namespace {
 class Reduction : public Sweep {
 protected:
-  void checkPool(const Tensor &x, const Window &window, bool average,
-                 bool mayUseLoops = false) {
+  void checkPool(const Tensor &x, const Window &window, bool average) {
     Output output = randomOutput(x.type);
     Graph graph;
     std::string op =
         fmt::format("{}_pool {} window [{}] {} {}", average ? "average" : "max",
                     graph.addInput(x), fmt::join(window.taps, ", "),
                     formatPlacement(window), formatClamp(output));
-    expectResult(graph, op, reference::pool(x, window, average, output),
-                 mayUseLoops);
+    expectResult(graph, op, reference::pool(x, window, average, output));
   }
 
   void checkMean(const Shape &shape, const Shape &axes,
@@ -51,16 +49,16 @@ TEST_P(Reduction, PoolsAroundTheChunk) {
   }
 }
 
-// Around the largest window that may divide in float32, with sums on and just
-// below a tie.
+// Around the largest window that multiplies by a reciprocal, and far past it,
+// with the largest sums on and just below a tie.
 TEST_P(Reduction, LargeAverages) {
-  for (int64_t width : {256, 258}) {
-    Tensor x = reference::generate(
-        {1, 128, width, 2}, {.isSigned = false}, [&](const Shape &at) {
-          int64_t pixel = at[1] * width + at[2];
-          return pixel < 64 * width + at[3] ? 254 : 255;
-        });
-    checkPool(x, {.taps = {128, width}}, /*average=*/true, width > 256);
+  for (int64_t width : {126, 127, 128, 129, 20000}) {
+    Tensor x = reference::generate({1, 2, width, 2}, {.isSigned = false},
+                                   [&](const Shape &at) {
+                                     int64_t pixel = at[1] * width + at[2];
+                                     return pixel < width + at[3] ? 254 : 255;
+                                   });
+    checkPool(x, {.taps = {2, width}}, /*average=*/true);
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include "Support/Array.h"
 
+#include "llvm/ADT/APFloat.h"
 #include "llvm/ADT/STLForwardCompat.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -11,9 +12,20 @@
 using namespace llvm;
 using namespace quantopt;
 
+uint16_t quantopt::toFloat16(float value) {
+  APFloat half(value);
+  bool isInexact = false;
+  half.convert(APFloat::IEEEhalf(), APFloat::rmNearestTiesToEven, &isInexact);
+  return half.bitcastToAPInt().getZExtValue();
+}
+
+float quantopt::fromFloat16(uint16_t bits) {
+  return APFloat(APFloat::IEEEhalf(), APInt(16, bits)).convertToFloat();
+}
+
 std::optional<ElementType>
 quantopt::findElementType(function_ref<bool(ElementType)> matches) {
-  for (uint8_t i = 0; i <= to_underlying(ElementType::F32); ++i)
+  for (uint8_t i = 0; i <= to_underlying(ElementType::F16); ++i)
     if (auto type = static_cast<ElementType>(i); matches(type))
       return type;
   return std::nullopt;

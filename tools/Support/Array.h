@@ -12,7 +12,8 @@
 
 namespace quantopt {
 
-/// Calls `visit` with a value of the C++ type that holds `type`.
+/// Calls `visit` with a value of the C++ type that holds `type`. For float16
+/// that is `float`, which `Array` converts.
 template <typename Fn>
 auto withNativeType(ElementType type, Fn visit) {
   switch (type) {
@@ -35,10 +36,18 @@ auto withNativeType(ElementType type, Fn visit) {
   case ElementType::U64:
     return visit(uint64_t{});
   case ElementType::F32:
+  case ElementType::F16:
     return visit(float{});
   }
   llvm_unreachable("unknown element type");
 }
+
+inline bool isFloat(ElementType type) {
+  return type == ElementType::F32 || type == ElementType::F16;
+}
+
+uint16_t toFloat16(float value);
+float fromFloat16(uint16_t bits);
 
 /// Dense, row-major elements in this machine's byte order.
 struct Array {
@@ -48,6 +57,9 @@ struct Array {
 
   template <typename T>
   void append(T value) {
+    if constexpr (std::is_same_v<T, float>)
+      if (type == ElementType::F16)
+        return append(toFloat16(value));
     auto raw = std::bit_cast<std::array<char, sizeof(T)>>(value);
     bytes.insert(bytes.end(), raw.begin(), raw.end());
   }
@@ -56,8 +68,12 @@ struct Array {
   template <typename Fn>
   void forEach(Fn visit) const {
     withNativeType(type, [&]<typename T>(T value) {
-      for (size_t at = 0; at < bytes.size(); at += sizeof(T)) {
-        std::memcpy(&value, &bytes[at], sizeof(T));
+      size_t size = getElementSize(type);
+      for (size_t at = 0; at < bytes.size(); at += size) {
+        std::memcpy(&value, &bytes[at], size);
+        if constexpr (std::is_same_v<T, float>)
+          if (type == ElementType::F16)
+            value = fromFloat16(std::bit_cast<uint32_t>(value));
         visit(value);
       }
     });

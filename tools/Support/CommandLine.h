@@ -16,7 +16,8 @@ llvm::cl::OptionCategory &getCategory();
 /// tool declares its own.
 void hideLibraryFlags();
 
-/// Exits with status 1 and an `error:` line if the flags are wrong.
+/// Exits with status 1 and an `error:` line if the flags are wrong. `--help`
+/// shows those of our category, and `--help-hidden` MLIR's too.
 void parseCommandLine(int argc, char **argv, llvm::StringRef overview);
 
 struct ModelFlags {
@@ -26,8 +27,10 @@ struct ModelFlags {
   llvm::cl::opt<std::string> path{llvm::cl::Positional, llvm::cl::Required,
                                   llvm::cl::desc("<model>")};
   llvm::cl::opt<std::string> entry{
-      "entry", llvm::cl::desc("The function to take from an MLIR file"),
-      llvm::cl::value_desc("func"), llvm::cl::cat(getCategory())};
+      "entry",
+      llvm::cl::desc(
+          "The function of an MLIR file, or the signature of a .tflite model"),
+      llvm::cl::value_desc("name"), llvm::cl::cat(getCategory())};
   llvm::cl::opt<Match> match{
       "match", llvm::cl::desc("The runtime whose bytes a .tflite model gives"),
       llvm::cl::init(Match::TFLite219),
@@ -46,7 +49,9 @@ struct ModelFlags {
 };
 
 struct InputFlags {
+  bool isSet() const { return !getAll().empty() || !dimensions.empty(); }
   std::vector<std::string> getAll() const;
+  bool hasRanges() const;
   void apply(const Model &model, CompileOptions &options) const;
 
   llvm::cl::list<std::string> bindings{
@@ -54,11 +59,14 @@ struct InputFlags {
       llvm::cl::value_desc("name=value"), llvm::cl::cat(getCategory())};
 
   llvm::cl::list<std::string> shapes{
-      "shape", llvm::cl::desc("Fix an input's open shape"),
+      "shape",
+      llvm::cl::desc("Fix an input's open shape; a size may be MIN..MAX"),
       llvm::cl::value_desc("[name=]1x224x224x3"), llvm::cl::cat(getCategory())};
   llvm::cl::list<std::string> dimensions{
-      "dim", llvm::cl::desc("Fix a dimension that the model names"),
-      llvm::cl::value_desc("name=size"), llvm::cl::cat(getCategory())};
+      "dim",
+      llvm::cl::desc(
+          "Fix a dimension that the model names, or give it a range"),
+      llvm::cl::value_desc("name=size|min..max"), llvm::cl::cat(getCategory())};
 };
 
 struct ExplainFlag {
@@ -96,6 +104,15 @@ struct CompileFlags {
                      "tensors (default: 4096)"),
       llvm::cl::value_desc("bytes"),
       llvm::cl::init(CompileOptions().spareWorkspace),
+      llvm::cl::cat(getCategory())};
+  llvm::cl::opt<std::string> maxWorkspace{
+      "max-workspace",
+      llvm::cl::desc("Trade speed for a workspace of at most this size, or of "
+                     "the smallest"),
+      llvm::cl::value_desc("bytes|min"), llvm::cl::cat(getCategory())};
+  llvm::cl::opt<bool> edgesInWorkspace{
+      "edges-in-workspace",
+      llvm::cl::desc("Give the inputs and outputs places in the workspace"),
       llvm::cl::cat(getCategory())};
   llvm::cl::opt<Kernels> kernels{
       "kernels", llvm::cl::desc("The code to generate"),

@@ -2,6 +2,7 @@
 
 #include "Compare.h"
 #include "Convert.h"
+#include "Output.h"
 
 #include "llvm/ADT/StringMap.h"
 
@@ -30,8 +31,7 @@ static Difference measure(const NamedTensor &ours, const NamedTensor &theirs,
   std::vector<double> got = getRealValues(ours.array, ours.info);
   std::vector<double> wanted =
       getRealValues(theirs.array, sharesScales ? ours.info : theirs.info);
-  bool hasFloats = ours.array.type == ElementType::F32 ||
-                   theirs.array.type == ElementType::F32;
+  bool hasFloats = isFloat(ours.array.type) || isFloat(theirs.array.type);
   const NamedTensor &scaled = ours.info.scales.empty() ? theirs : ours;
   size_t size = getElementSize(ours.array.type);
   Difference difference;

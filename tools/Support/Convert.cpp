@@ -46,8 +46,7 @@ Array quantopt::dequantize(const Array &array, const TensorInfo &info) {
 bool quantopt::isConvertible(const Array &array, const TensorInfo &info) {
   if (info.isOpaque)
     return false;
-  return info.type == ElementType::F32 ||
-         (array.type == ElementType::F32) != info.scales.empty();
+  return isFloat(info.type) || isFloat(array.type) != info.scales.empty();
 }
 
 Expected<Array> quantopt::convert(const Array &array, const TensorInfo &info) {

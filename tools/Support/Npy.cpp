@@ -22,11 +22,11 @@ constexpr size_t maxRank = 64;
 
 /// NumPy's code for a type, less its byte order: "i1", "f4".
 static std::string getTypeCode(ElementType type) {
-  return withNativeType(type, []<typename T>(T) {
+  return withNativeType(type, [&]<typename T>(T) {
     char kind = std::is_signed_v<T> ? 'i' : 'u';
     if (std::is_same_v<T, bool> || std::is_floating_point_v<T>)
       kind = std::is_floating_point_v<T> ? 'f' : 'b';
-    return fmt::format("{}{}", kind, sizeof(T));
+    return fmt::format("{}{}", kind, getElementSize(type));
   });
 }
 

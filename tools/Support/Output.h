@@ -1,10 +1,9 @@
-//===- Output.h - Errors and files that tools write -------------*- C++ -*-===//
+//===- Output.h - Errors and names that tools print -------------*- C++ -*-===//
 
 #ifndef QUANT_OPT_TOOLS_SUPPORT_OUTPUT_H
 #define QUANT_OPT_TOOLS_SUPPORT_OUTPUT_H
 
 #include "quant-opt/Compiler/Compiler.h"
-#include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/Twine.h"
 #include "llvm/Support/Error.h"
 
@@ -13,6 +12,10 @@ namespace quantopt {
 /// Prints an `error:` line for each message, and exits with status 1.
 [[noreturn]] void fail(const Error &error);
 [[noreturn]] void fail(const llvm::Twine &message);
+
+/// Makes whatever would end the process with a signal an error like any other:
+/// a lack of memory, a fatal error in LLVM, a closed pipe or a file-size limit.
+void failInsteadOfAborting();
 
 template <typename T>
 T orFail(Result<T> result) {
@@ -33,18 +36,6 @@ std::string toValidUTF8(llvm::StringRef text);
 
 /// A name for one line of a terminal: what is not printable is escaped.
 std::string toPrintable(llvm::StringRef text);
-
-/// Creates it and those above it, or exits with an error.
-void createFolder(const std::string &path);
-
-struct OutputFile {
-  /// "-" is standard output.
-  std::string path;
-  std::string contents;
-};
-
-/// Writes all the files, or fails and leaves the old ones as they were.
-void writeFiles(llvm::ArrayRef<OutputFile> files);
 
 } // namespace quantopt
 

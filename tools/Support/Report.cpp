@@ -1,11 +1,13 @@
 //===- Report.cpp - A compiled model as one HTML page ---------------------===//
 
 #include "Report.h"
+#include "Output.h"
 #include "Summary.h"
 
 #include "llvm/ADT/StringExtras.h"
 
 #include <fmt/format.h>
+#include <numeric>
 
 using namespace llvm;
 using namespace quantopt;
@@ -21,6 +23,8 @@ th, td { padding: .2em .6em; border-bottom: 1px solid #8884; }
 meter { width: 3em; }
 .number { text-align: right; font-variant-numeric: tabular-nums; white-space: nowrap; }
 .name div { min-width: 16em; max-height: 2.9em; overflow: hidden; overflow-wrap: anywhere; }
+.stage { opacity: .75; }
+.stage td:nth-child(-n+3) { padding-left: 1.8em; }
 .slow { background: #e0972b33; }
 :target { outline: 2px solid var(--tensor); }
 svg { width: 100%; font-size: 12px; fill: CanvasText; }
@@ -38,9 +42,13 @@ static std::string escape(StringRef text) {
 }
 
 static std::string writeEdges(const CompiledModel &model) {
-  std::string html = "<h2>Inputs and outputs</h2>\n<ul>\n";
+  std::string html =
+      fmt::format("<h2>{}</h2>\n<ul>\n", model.variables.empty()
+                                             ? "Inputs and outputs"
+                                             : "Inputs, outputs and state");
   for (auto [kind, tensors] :
-       {std::pair("Input", &model.inputs), std::pair("Output", &model.outputs)})
+       {std::pair("Input", &model.inputs), std::pair("Output", &model.outputs),
+        std::pair("Variable", &model.variables)})
     for (const TensorInfo &info : *tensors)
       html += fmt::format("<li>{} <b>{}</b>: {}{}</li>\n", kind,
                           escape(info.name), formatType(info),
@@ -51,12 +59,27 @@ static std::string writeEdges(const CompiledModel &model) {
   return html + "</ul>\n";
 }
 
+static std::string writeStages(ArrayRef<StageInfo> stages) {
+  std::string html;
+  for (const StageInfo &stage : stages)
+    html += fmt::format(
+        R"(<tr class="stage"><td><td class="name" title="{0}"><div>{0}</div><td>{1}<td>{2}<td>{3})"
+        "\n",
+        escape(stage.name), stage.kernel, escape(stage.shapes),
+        stage.ringRows == 0
+            ? ""
+            : fmt::format("a ring of {} row{}, {} bytes", stage.ringRows,
+                          stage.ringRows == 1 ? "" : "s",
+                          groupDigits(stage.ringBytes)));
+  return html;
+}
+
 static std::string writeLayers(ArrayRef<LayerInfo> layers,
                                ArrayRef<double> times) {
   double total = sum_of(times);
   std::string html = fmt::format(
       R"(<h2>Layers</h2>
-<p>Shaded layers are in float or on plain loops.{}</p>
+<p>Shaded layers are in float or on plain loops. The stages of a chain follow it.{}</p>
 <table>
 <tr><th class="number">#<th>Name<th>Kernel<th>Shapes<th>Result<th class="number">Multiply-adds{}
 )",
@@ -70,22 +93,39 @@ static std::string writeLayers(ArrayRef<LayerInfo> layers,
     html += fmt::format(
         R"(<tr id="layer{0}"{1}><td class="number">{0}<td class="name" title="{2}"><div>{2}</div><td>{3}<td>{4}<td>{5}<td class="number">{6})",
         index, isInFloat(layer) || isOnLoops(layer) ? R"( class="slow")" : "",
-        escape(layer.name), layer.kernel, escape(layer.shapes),
-        layer.resultType,
+        escape(layer.name),
+        layer.kernel + (layer.isRepeated ? ", in a loop" : ""),
+        escape(layer.shapes), layer.resultType,
         layer.multiplyAdds == 0 ? "" : groupDigits(layer.multiplyAdds));
     if (total > 0)
       html += fmt::format(
           R"(<td class="number">{:.1f}<td class="number"><meter value="{:.3f}"></meter> {:.1f}%)",
           times[index], times[index] / longest, 100 * times[index] / total);
-    html += "\n";
+    html += "\n" + writeStages(layer.stages);
   }
   return html + "</table>\n";
+}
+
+static std::string describePeak(const CompiledModel &model) {
+  std::vector<int64_t> live(model.layers.size() + 1);
+  for (const BufferInfo &buffer : model.buffers) {
+    live[buffer.firstLayer] += buffer.bytes;
+    live[buffer.lastLayer + 1] -= buffer.bytes;
+  }
+  std::partial_sum(live.begin(), live.end(), live.begin());
+  auto peak = max_element(live);
+  return fmt::format(
+      R"(<p>The peak is at <a href="#layer{0}">layer {0}</a>, where {1} of the {2} bytes are in use.</p>)"
+      "\n",
+      peak - live.begin(), groupDigits(*peak),
+      groupDigits(model.workspaceSize));
 }
 
 static std::string drawWorkspace(const CompiledModel &model) {
   std::string html = "<h2>Workspace</h2>\n";
   if (model.buffers.empty())
     return html + "<p>No layer needs any.</p>\n";
+  html += describePeak(model);
   constexpr double left = 80;
   constexpr double width = 900;
   constexpr double top = 10;

@@ -4,7 +4,7 @@
 #define QUANT_OPT_TOOLS_SUPPORT_REPORT_H
 
 #include "CommandLine.h"
-#include "Output.h"
+#include "Files.h"
 
 namespace quantopt {
 

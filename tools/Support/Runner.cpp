@@ -14,9 +14,18 @@ static void parallelFor(void *pool, ThreadPool::Task task, void *context,
                              count, /*flags=*/0);
 }
 
+static sys::OwningMemoryBlock allocate(size_t bytes, StringRef what) {
+  std::error_code error;
+  sys::OwningMemoryBlock block(sys::Memory::allocateMappedMemory(
+      bytes, nullptr, sys::Memory::MF_READ | sys::Memory::MF_WRITE, error));
+  if (error)
+    fail("cannot allocate the " + what + ": " + error.message());
+  return block;
+}
+
 Runner::Runner(const CompiledModel &compiled, ArrayRef<Array> inputs,
-               unsigned threads)
-    : executable(orFail(compiled.load())) {
+               std::vector<int64_t> sizes, unsigned threads)
+    : executable(orFail(compiled.load())), sizes(std::move(sizes)) {
   if (threads == 0 || threads > maxThreads)
     fail("--threads: expected a number from 1 to " + Twine(maxThreads) +
          ", got " + Twine(threads));
@@ -27,16 +36,17 @@ Runner::Runner(const CompiledModel &compiled, ArrayRef<Array> inputs,
 
   for (const Array &input : inputs)
     inputPointers.push_back(input.bytes.data());
+  inputPointers.push_back(this->sizes.data());
   outputs.reserve(compiled.outputs.size());
-  for (const TensorInfo &info : compiled.outputs)
+  for (TensorInfo info : compiled.outputs) {
+    info.shape = orFail(executable.getOutputShape(outputs.size(), this->sizes));
     outputPointers.push_back(
         outputs.emplace_back(Array::zeros(info)).bytes.data());
-  std::error_code error;
-  workspace = sys::OwningMemoryBlock(sys::Memory::allocateMappedMemory(
-      compiled.workspaceSize, nullptr,
-      sys::Memory::MF_READ | sys::Memory::MF_WRITE, error));
-  if (error)
-    fail("cannot allocate the workspace: " + error.message());
+  }
+  workspace = allocate(compiled.workspaceSize, "workspace");
+  state = allocate(compiled.stateSize, "state");
+  executable.resetState(state.base());
+  outputPointers.push_back(state.base());
 }
 
 void Runner::run() {

@@ -15,18 +15,25 @@ namespace quantopt {
 class Runner {
 public:
   Runner(const CompiledModel &compiled, llvm::ArrayRef<Array> inputs,
-         unsigned threads);
+         std::vector<int64_t> sizes, unsigned threads);
 
   void run();
   void runLayer(size_t layer);
+  size_t getNextLayer(size_t layer) const {
+    return executable.getNextLayer(layer, workspace.base());
+  }
+
+  /// It starts with the initial values.
+  void *getState() const { return state.base(); }
   llvm::ArrayRef<Array> getOutputs() const { return outputs; }
 
 private:
   Executable executable;
+  std::vector<int64_t> sizes;
   std::vector<Array> outputs;
   std::vector<const void *> inputPointers;
   std::vector<void *> outputPointers;
-  llvm::sys::OwningMemoryBlock workspace;
+  llvm::sys::OwningMemoryBlock workspace, state;
   std::unique_ptr<pthreadpool, void (*)(pthreadpool_t)> pool{
       nullptr, pthreadpool_destroy};
   ThreadPool threadPool;

@@ -50,13 +50,23 @@ std::string quantopt::summarize(const CompiledModel &model) {
   for (const LayerInfo &layer : model.layers)
     multiplyAdds += layer.multiplyAdds;
   return fmt::format(
-             "{}: {} layer{}, {} multiply-adds\n"
-             "bytes: {} weights, {} code, {} workspace\n"
+             "{}: {} layer{}, {} multiply-adds{}\n"
+             "bytes: {} weights, {} code, {} workspace{}\n"
+             "in all: {} flash, {} RAM, {} stack\n"
              "target: {}, cpu {}\n",
              model.name, model.layers.size(),
              model.layers.size() == 1 ? "" : "s", groupDigits(multiplyAdds),
+             any_of(model.layers, std::mem_fn(&LayerInfo::isRepeated))
+                 ? " (each loop counted once)"
+                 : "",
              groupDigits(model.constantBytes), groupDigits(model.codeBytes),
-             groupDigits(model.workspaceSize), model.target, model.cpu) +
+             groupDigits(model.workspaceSize),
+             model.stateSize == 0
+                 ? ""
+                 : ", " + groupDigits(model.stateSize) + " state",
+             groupDigits(model.constantBytes + model.codeBytes),
+             groupDigits(model.getRamBytes()), groupDigits(model.stackBytes),
+             model.target, model.cpu) +
          listLayers("in float", model.layers, isInFloat) +
          listLayers("on plain loops", model.layers, isOnLoops);
 }

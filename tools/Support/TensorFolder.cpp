@@ -1,6 +1,7 @@
 //===- TensorFolder.cpp - A run's tensors, as files and an index ----------===//
 
 #include "TensorFolder.h"
+#include "Output.h"
 #include "Values.h"
 
 #include "llvm/Support/FormatVariadic.h"

@@ -4,7 +4,7 @@
 #define QUANT_OPT_TOOLS_SUPPORT_TENSORFOLDER_H
 
 #include "Array.h"
-#include "Output.h"
+#include "Files.h"
 
 namespace quantopt {
 

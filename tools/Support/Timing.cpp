@@ -64,14 +64,21 @@ struct Row {
 static std::string formatJson(ArrayRef<Row> rows, double total) {
   json::Array layers;
   for (const Row &row : rows) {
-
+    json::Array stages;
+    for (const StageInfo &stage : row.layer.stages)
+      stages.push_back(json::Object{{"name", toValidUTF8(stage.name)},
+                                    {"kernel", stage.kernel},
+                                    {"shapes", stage.shapes},
+                                    {"ring_rows", stage.ringRows},
+                                    {"ring_bytes", stage.ringBytes}});
     layers.push_back(json::Object{{"name", toValidUTF8(row.layer.name)},
                                   {"kernel", row.layer.kernel},
                                   {"shapes", row.layer.shapes},
                                   {"multiply_adds", row.layer.multiplyAdds},
                                   {"time_us", row.time},
                                   {"share", row.share},
-                                  {"gmacs", row.getGigaMacs()}});
+                                  {"gmacs", row.getGigaMacs()},
+                                  {"stages", std::move(stages)}});
   }
   return formatv("{0:2}\n",
                  json::Value(json::Object{{"layers", std::move(layers)},
@@ -81,9 +88,14 @@ static std::string formatJson(ArrayRef<Row> rows, double total) {
 static std::string formatTable(ArrayRef<Row> rows, double total) {
   size_t kernelWidth = 0;
   size_t shapesWidth = 0;
+  constexpr std::string_view indent = "  ";
   for (const Row &row : rows) {
     kernelWidth = std::max(kernelWidth, row.layer.kernel.size());
     shapesWidth = std::max(shapesWidth, row.layer.shapes.size());
+    for (const StageInfo &stage : row.layer.stages) {
+      kernelWidth = std::max(kernelWidth, indent.size() + stage.kernel.size());
+      shapesWidth = std::max(shapesWidth, stage.shapes.size());
+    }
   }
   constexpr std::string_view columns =
       "{:>5} {:>10} {:>6} {:>7}  {:{}}  {:{}}  {}\n";
@@ -98,19 +110,36 @@ static std::string formatTable(ArrayRef<Row> rows, double total) {
                             : fmt::format("{:.1f}", row.getGigaMacs()),
                         row.layer.kernel, kernelWidth, row.layer.shapes,
                         shapesWidth, toPrintable(row.layer.name));
+    for (const StageInfo &stage : row.layer.stages)
+      text += fmt::format(columns, "", "", "", "",
+                          std::string(indent) + stage.kernel, kernelWidth,
+                          stage.shapes, shapesWidth, toPrintable(stage.name));
   }
   return text + fmt::format("total {:10.1f}\n", total);
 }
 
-std::vector<double> quantopt::timeLayers(Runner &runner, size_t count) {
+std::vector<double> quantopt::timeLayers(Runner &runner,
+                                         MutableArrayRef<LayerInfo> layers) {
   constexpr size_t mostSamples = 1000;
+  size_t count = layers.size();
   std::vector<std::vector<double>> samples(count);
+  std::vector<int64_t> trips;
   double spent = 0;
   for (size_t run = 0;
-       run < fewestSamples || (run < mostSamples && spent < 2 * budget); ++run)
-    for (auto [layer, times] : enumerate(samples))
-      spent += times.emplace_back(timeCall([&] { runner.runLayer(layer); }));
-
+       run < fewestSamples || (run < mostSamples && spent < 2 * budget);
+       ++run) {
+    trips.assign(count, 0);
+    for (std::vector<double> &times : samples)
+      times.push_back(0);
+    for (size_t layer = 0; layer < count; layer = runner.getNextLayer(layer)) {
+      double time = timeCall([&] { runner.runLayer(layer); });
+      samples[layer].back() += time;
+      spent += time;
+      ++trips[layer];
+    }
+  }
+  for (auto [layer, times] : zip_equal(layers, trips))
+    layer.multiplyAdds *= times;
   std::vector<double> medians(count);
   transform(samples, medians.begin(), median);
   return medians;

@@ -13,8 +13,10 @@ enum class ProfileFormat : uint8_t { Table, Json };
 std::string measureLatency(Runner &runner);
 
 /// Each layer's median time within whole runs, so with the caches as the layers
-/// before it leave them.
-std::vector<double> timeLayers(Runner &runner, size_t count);
+/// before it leave them. That of a layer in a loop is for all trips, and its
+/// multiply-adds in `layers` become so too.
+std::vector<double> timeLayers(Runner &runner,
+                               llvm::MutableArrayRef<LayerInfo> layers);
 
 std::string formatProfile(llvm::ArrayRef<LayerInfo> layers,
                           llvm::ArrayRef<double> times, ProfileFormat format);

@@ -60,7 +60,8 @@ enum class ElementType : uint8_t {
   U32,
   I64,
   U64,
-  F32
+  F32,
+  F16
 };
 
 size_t getElementSize(ElementType type);
@@ -87,6 +88,10 @@ struct TensorInfo {
   std::vector<int32_t> zeroPoints;
   /// That axis, if there is more than one scale.
   int64_t quantizedAxis = 0;
+  /// Empty, or for each axis the model's name for its size, which may be empty.
+  /// In a compiled model those are the sizes that arrive with each run, as
+  /// formulas for an output, and `shape` has the most that they can be.
+  std::vector<std::string> sizeNames;
 
   /// The shape must not be open, as it never is in a compiled model.
   size_t getByteSize() const;
@@ -108,7 +113,8 @@ struct Binding {
 enum class Match : uint8_t { TFLite219, LiteRT, Micro };
 
 struct LoadOptions {
-  /// The function to take from MLIR: by default `main`, or the only one.
+  /// The function to take from MLIR: by default `main`, or the only one. Of a
+  /// `.tflite` model, the signature: by default the first subgraph.
   std::string entry;
   /// Tensors at which to cut a model that is imported. Those in `from`
   /// become the first inputs, and those in `to` the outputs.
@@ -116,8 +122,9 @@ struct LoadOptions {
   /// Inputs that will be given. An ONNX input that has an initializer is a
   /// constant unless it is named here, or there is an entry for every input.
   std::vector<std::string> given;
-  /// ONNX's external data is read only from beneath this folder. If it is
-  /// empty, `load` takes the model's folder, and `parse` reads no file.
+  /// ONNX's external data is read only from beneath this folder, or the one
+  /// that the model there is a link into. If it is empty, `load` takes the
+  /// model's folder, and `parse` reads no file.
   std::string dataFolder;
   Match match = Match::TFLite219;
 };
@@ -125,7 +132,16 @@ struct LoadOptions {
 struct InputShape {
   /// If empty, the next input that no other shape names.
   std::string name;
+  /// Each `TensorInfo::openDimension` in it needs a `SizeRange`.
   std::vector<int64_t> shape;
+};
+
+/// A size that each run is given.
+struct SizeRange {
+  /// A dimension that the model names. If empty, the next open one in
+  /// `CompileOptions::shapes` that no other range names.
+  std::string name;
+  int64_t min, max;
 };
 
 /// The size of an open dimension that the model names.
@@ -151,13 +167,14 @@ struct CompileOptions {
   /// The prefix of the C functions; an identifier.
   std::string name = "model";
   /// Fixes open input shapes. The others take their default, if they have one.
+  /// A `.tflite` input whose batch is 1 may be given another.
   std::vector<InputShape> shapes;
   std::vector<NamedDimension> dimensions;
   /// These apply first, so `shapes` sees only the remaining inputs.
   std::vector<Binding> bindings;
   Fold fold = Fold::Default;
   Kernels kernels = Kernels::Vector;
-  /// An LLVM triple; by default this machine's.
+  /// An LLVM triple; by default this machine's, or that of a Cortex-M `cpu`.
   std::string target;
   /// An LLVM CPU name, or "native". With a `target` that means its baseline.
   std::string cpu = "native";
@@ -178,10 +195,26 @@ struct CompileOptions {
   std::function<void(mlir::PassManager &)> instrument;
   /// Gets a line for each fold made or refused, with the node and the reason.
   std::function<void(const std::string &)> explainFold;
-  /// Gets one line if convolutions or matmuls stay in float.
+  /// Gets a line if convolutions or matmuls stay in float, and one if no test
+  /// runs the target's family of CPUs.
   std::function<void(const std::string &)> note;
   /// Gets the name of the present phase, and the share of it that is done.
   std::function<void(std::string_view, double)> progress;
+  /// Gets a line for each input whose open size takes the model's default.
+  std::function<void(const std::string &)> warn;
+  /// Takes the fastest schedule whose workspace is no larger. If there is none,
+  /// the error gives the smallest size. `spareWorkspace` then has no say.
+  std::optional<size_t> maxWorkspace;
+  /// Takes that smallest size as the limit.
+  bool leastWorkspace = false;
+  /// Gives the inputs and outputs places in the workspace, which the run
+  /// reuses.
+  bool edgesInWorkspace = false;
+  /// In the order in which a run gives them.
+  std::vector<SizeRange> ranges;
+  /// Keeps in the state each input that only grows into an output, as a
+  /// decoder's keys and values do. Both then leave the model.
+  bool cacheInState = false;
 };
 
 /// A point on the way to machine code.
@@ -196,6 +229,17 @@ enum class Stage : uint8_t {
   Lowered,
   LLVM,
   Assembly,
+  /// Every decision on how the graph runs, between `Graph` and `Lowered`. It
+  /// can be edited, and read back as a model.
+  Schedule,
+};
+
+/// One of the ops in a layer that takes them in turns, a few rows at a time.
+struct StageInfo {
+  /// As for a layer.
+  std::string name, kernel, shapes;
+  /// How much of its result exists at once; zero if that is the layer's.
+  int64_t ringRows = 0, ringBytes = 0;
 };
 
 /// One step of a compiled model.
@@ -208,6 +252,10 @@ struct LayerInfo {
   int64_t multiplyAdds = 0;
   /// "f32", or "i8, scale 0.5, zero point -3".
   std::string resultType;
+  /// Whether it is inside a loop, and so may run many times.
+  bool isRepeated = false;
+  /// Empty unless it is a chain.
+  std::vector<StageInfo> stages;
 };
 
 /// A part of the workspace, and the layers from the first to the last that use
@@ -234,7 +282,8 @@ public:
   static constexpr size_t workspaceAlignment = 64;
 
   /// Calls `NAME_run_parallel`. Several threads may, each with its own
-  /// workspace.
+  /// workspace. If the model has ranges, an `int64_t` array of the sizes
+  /// follows the inputs. If it has state, that follows the outputs.
   [[nodiscard]] std::optional<Error> run(const void *const *inputs,
                                          void *const *outputs, void *workspace,
                                          const ThreadPool &threads = {}) const;
@@ -242,6 +291,16 @@ public:
   [[nodiscard]] std::optional<Error>
   runLayer(size_t layer, const void *const *inputs, void *const *outputs,
            void *workspace, const ThreadPool &threads = {}) const;
+  /// The layer that runs after `layer` has, or their number at the end.
+  size_t getNextLayer(size_t layer, const void *workspace) const;
+
+  /// The shape that an output has in a run of these sizes.
+  Result<std::vector<int64_t>>
+  getOutputShape(size_t output, std::span<const int64_t> sizes) const;
+
+  /// Gives `state` the model's initial values. It has
+  /// `CompiledModel::stateSize` bytes, and is aligned as the workspace is.
+  void resetState(void *state) const;
 
 private:
   friend struct CompiledModel;
@@ -258,8 +317,14 @@ struct CompiledModel {
   /// The JSON that `NAME_describe` returns.
   std::string describe() const;
 
+  /// The contents of a state file, which any target can read.
+  std::string saveState(const void *state) const;
+  /// Fails, and leaves `state` as it is, unless `file` is of this model.
+  [[nodiscard]] std::optional<Error> loadState(std::string_view file,
+                                               void *state) const;
+
   std::string name, target, cpu;
-  /// The optional instruction sets of x86 and AArch64 that the code may use.
+  /// The optional instruction sets that the code may use.
   std::vector<std::string> requiredFeatures;
   std::vector<TensorInfo> inputs, outputs;
   std::vector<LayerInfo> layers;
@@ -271,6 +336,24 @@ struct CompiledModel {
   std::string object;
   /// The C header that declares `object`'s functions.
   std::string header;
+
+  /// What the state holds, in order.
+  std::vector<TensorInfo> variables;
+  size_t stateSize = 0;
+  /// Equal for the signatures of one model, whatever the target.
+  uint64_t stateId = 0;
+
+  /// Of the workspace and the state.
+  size_t alignment = Executable::workspaceAlignment;
+  /// For each input and output, its place in the workspace if it has one.
+  std::vector<std::optional<size_t>> inputOffsets, outputOffsets;
+  /// The most that `NAME_run` takes, with room for the C library's routines.
+  size_t stackBytes = 0;
+  /// The workspace, the state, and the inputs and outputs that are not in it.
+  size_t getRamBytes() const;
+
+  /// The sizes that each run is given, all with names.
+  std::vector<SizeRange> ranges;
 };
 
 enum class Format : uint8_t { TFLite, ONNX, GraphDef };
@@ -278,11 +361,12 @@ enum class Format : uint8_t { TFLite, ONNX, GraphDef };
 /// The operators that a format's importer takes, sorted.
 std::vector<std::string> listOperators(Format format);
 
-/// A `.tflite` or ONNX model, a frozen GraphDef, or a `qgraph` function in
-/// MLIR.
+/// A `.tflite` or ONNX model, a frozen GraphDef, or MLIR: a `qgraph` function
+/// or a schedule.
 class Model {
 public:
-  /// "-" is standard input.
+  /// "-" is standard input. A file of over 16 MiB is mapped, and must not
+  /// change while the model lives.
   static Result<Model> load(const std::string &path,
                             const LoadOptions &options = {});
   /// `fileName` appears in errors, and its extension tells the formats that
@@ -292,6 +376,8 @@ public:
                              const LoadOptions &options = {});
 
   const std::vector<TensorInfo> &getInputs() const;
+  /// If reading the graph needs an input's shape or value, that is left to each
+  /// compilation, and the outputs have only their names until then.
   const std::vector<TensorInfo> &getOutputs() const;
 
   /// The index of the input that each name stands for. An empty name takes the
@@ -302,6 +388,10 @@ public:
   /// The inputs that decide a shape, an axis or a slot of a tensor array, and
   /// so need a binding. Fails on a model that must be cut before it compiles.
   Result<std::vector<size_t>> findInputsToBind() const;
+  /// Those that still need one, given the shapes and bindings in `options`.
+  /// Binding them may bring more to light.
+  Result<std::vector<size_t>>
+  findInputsToBind(const CompileOptions &options) const;
 
   Result<std::string> print(Stage stage,
                             const CompileOptions &options = {}) const;

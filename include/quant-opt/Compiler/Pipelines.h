@@ -15,11 +15,12 @@ void buildOptimizeGraphPipeline(OpPassManager &pm,
                                 const quantopt::CompileOptions &options);
 
 /// From that graph to loops or vector kernels, as functions over buffers.
+/// Deprecated: parse the pipeline `schedule,emit-kernels` instead.
 void buildLowerGraphPipeline(OpPassManager &pm,
                              const quantopt::CompileOptions &options,
                              StringRef triple);
 
-/// From those to the LLVM dialect, with the C interface.
+/// From either's functions to the LLVM dialect, with the C interface.
 void buildFinishPipeline(OpPassManager &pm,
                          const quantopt::CompileOptions &options,
                          unsigned pointerBits = 64);

@@ -1,7 +1,7 @@
 //===- Layers.h - From a graph to calls of layers ---------------*- C++ -*-===//
 //
-// Both lowerings turn each op into a `Layer`. What lies between layers, the
-// buffers, the constants and the calls, is the same for both.
+// Deprecated: the passes of the schedule replace all of this. It lets a client
+// give each op a `Layer` of its own making.
 //
 //===----------------------------------------------------------------------===//
 
@@ -12,45 +12,19 @@
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "quant-opt/Conversion/CInterface.h"
-#include "quant-opt/Dialect/ElementTypes.h"
+#include "quant-opt/Dialect/QGraph.h"
 
 #include <functional>
 
 namespace mlir::qgraph {
 
-/// Workspace buffers and constant tables start at multiples of this.
-constexpr int64_t bufferAlignment = 64;
-constexpr int64_t maxWorkspaceBytes = int64_t{1} << 34;
-
-/// Attributes of a lowered graph's function. It takes its inputs, its outputs,
-/// the workspace, and `step`, `part` and `parts`, and computes that share of
-/// one step. The parts of a step may run at the same time.
-constexpr StringLiteral numInputsAttrName = "qgraph.num_inputs";
-constexpr StringLiteral workspaceSizeAttrName = "qgraph.workspace_size";
-/// Where in the workspace a layer that fails leaves its `RunStatus`, if one
-/// may.
-constexpr StringLiteral statusOffsetAttrName = "qgraph.status_offset";
-/// The most parts that each step takes.
-constexpr StringLiteral maxPartsAttrName = "qgraph.max_parts";
+/// Further attributes of a function that `lowerGraphs` makes.
 /// For each step a dictionary: `node`, `kernel`, `shapes`, `multiply_adds` and
 /// the element type of the `result`.
 constexpr StringLiteral stepsAttrName = "qgraph.steps";
 /// For each buffer in the workspace: its offset, its size, its first and last
 /// step, and 1 if it is scratch.
 constexpr StringLiteral buffersAttrName = "qgraph.buffers";
-
-template <typename T>
-void appendBytes(Bytes &bytes, ArrayRef<T> values) {
-  const char *begin = reinterpret_cast<const char *>(values.data());
-  bytes.append(begin, begin + values.size() * sizeof(T));
-}
-
-template <typename T>
-Bytes toBytes(ArrayRef<T> values) {
-  Bytes bytes;
-  appendBytes(bytes, values);
-  return bytes;
-}
 
 /// The arguments of a layer's function, each a `memref<Nxi8>`. The output and
 /// the scratch overlap nothing, and may hold anything on entry. But the input
@@ -91,9 +65,6 @@ struct Layer {
 
 /// Plain linalg loops for any op that is neither a constant nor a view.
 Layer getLoopsLayer(Operation *op);
-
-/// Of a convolution or a matmul with static shapes; else 0.
-int64_t countMultiplyAdds(Operation *op);
 
 /// Checks that `graph` has only core ops, with static shapes.
 LogicalResult verifyCompilable(func::FuncOp graph);

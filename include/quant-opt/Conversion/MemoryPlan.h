@@ -1,4 +1,8 @@
 //===- MemoryPlan.h - Buffers in one workspace ------------------*- C++ -*-===//
+//
+// Deprecated: `--place-tensors` puts the offsets in the schedule.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef QUANT_OPT_CONVERSION_MEMORYPLAN_H
 #define QUANT_OPT_CONVERSION_MEMORYPLAN_H

@@ -12,7 +12,7 @@ namespace mlir::qgraph {
 #define GEN_PASS_REGISTRATION
 #include "quant-opt/Conversion/Passes.h.inc"
 
-/// Takes what either lowering leaves to the LLVM dialect. Buffers become bare
+/// Takes emitted kernels to the LLVM dialect. Buffers become bare
 /// pointers.
 void buildLowerToLLVMPipeline(OpPassManager &pm);
 

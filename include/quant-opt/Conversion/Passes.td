@@ -6,15 +6,11 @@
 include "mlir/Pass/PassBase.td"
 
 def LowerToLoopsPass : Pass<"lower-to-loops", "::mlir::ModuleOp"> {
-  let summary = "Lower graphs to plain linalg loops over one workspace";
+  let summary = "Deprecated: schedule and emit plain loops in one pass";
   let description = [{
-    Each layer becomes a private function of `linalg.generic` ops. The graph's
-    own function becomes a choice between the calls to them, its steps: it takes
-    its inputs, its outputs and a workspace as byte buffers, and the step to run.
-    Intermediate tensors get
-    workspace offsets from their lifetimes, and views cost nothing.
-
-    Shapes must be static, and the operands that decide them constant.
+    The graph's function takes each of its inputs and outputs as a buffer, and
+    describes its steps in attributes. It takes time and memory that grow faster
+    than the graph. Use `--schedule=kernels=loops` and `--emit-kernels` instead.
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::linalg::LinalgDialect",

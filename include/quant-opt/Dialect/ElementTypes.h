@@ -74,6 +74,19 @@ std::pair<float, float> getFloatBounds(ArrayAttr clamp);
 
 using Bytes = SmallVector<char, 0>;
 
+template <typename T>
+void appendBytes(Bytes &bytes, ArrayRef<T> values) {
+  const char *begin = reinterpret_cast<const char *>(values.data());
+  bytes.append(begin, begin + values.size() * sizeof(T));
+}
+
+template <typename T>
+Bytes toBytes(ArrayRef<T> values) {
+  Bytes bytes;
+  appendBytes(bytes, values);
+  return bytes;
+}
+
 /// A constant's elements as they lie in memory, splats expanded.
 Bytes getConstantBytes(DenseElementsAttr constant);
 

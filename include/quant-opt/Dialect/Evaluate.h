@@ -35,7 +35,7 @@ bool canEvaluate(Operation *op);
 DenseElementsAttr evaluate(Operation *op, ArrayRef<Attribute> operands);
 
 /// The value of `tensor` if it is small and follows from constants through a
-/// few such ops; else null.
+/// few ops that work by element or move elements; else null.
 DenseElementsAttr evaluateIfConstant(Value tensor);
 
 } // namespace mlir::qgraph

@@ -68,6 +68,7 @@ Formula min(const Formula &a, const Formula &b);
 Formula max(const Formula &a, const Formula &b);
 Formula clamp(const Formula &x, const Formula &low, const Formula &high);
 Formula abs(const Formula &x);
+Formula copySign(const Formula &size, const Formula &sign);
 Formula sqrt(const Formula &x);
 
 // On f32 alone. `Elementary.h` defines their values.
@@ -75,11 +76,30 @@ Formula exp(const Formula &x);
 Formula log(const Formula &x);
 Formula tanh(const Formula &x);
 Formula erf(const Formula &x);
+// These keep their precision where the plain forms would cancel.
+Formula expm1(const Formula &x);
+Formula log1p(const Formula &x);
+Formula erfc(const Formula &x);
+/// The exponential in float64, for results within the range of float32.
+Formula expWide(const Formula &x);
+/// These work in float64, and keep their precision up to 2^20 times pi.
+Formula sin(const Formula &x);
+Formula cos(const Formula &x);
+/// C's `powf`. It works in float64, so a power that float32 holds is exact.
+Formula pow(const Formula &x, const Formula &y);
 
-// To whole floats, without libm.
+// To whole floats, without libm. A zero keeps the sign of `x`.
 Formula floor(const Formula &x);
+Formula ceil(const Formula &x);
 Formula roundAway(const Formula &x);
 Formula roundEven(const Formula &x);
+/// To the nearest i32, ties to even, in two steps. `x` must be an f32 whose
+/// magnitude is below 2^22.
+Formula roundSmall(const Formula &x);
+
+/// The bits of the nearest float16, as an i32, and the f32 that such bits mean.
+Formula toHalfBits(const Formula &x);
+Formula fromHalfBits(const Formula &bits);
 
 /// Integer division, towards zero, by any divisor.
 Formula divideIntegers(const Formula &a, const Formula &b);

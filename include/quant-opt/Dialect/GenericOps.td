@@ -12,8 +12,9 @@ def QGraph_MapOp
   let summary = "Scalar arithmetic on each element, with NumPy broadcasting";
   let description = [{
     The body takes a signless element of each input. It may hold scalar `arith`
-    ops, dividing integers only by positive constants, `math.ctlz` and `math.sqrt`.
-   
+    ops and `math.absf`, `copysign`, `ctlz` and `sqrt`. An integer divisor is a
+    positive constant or, if unsigned, an `arith.maxui` with one.
+
     On `f32` it may also hold `math.exp`, `log`, `tanh` and `erf`, which give
     the same bits on every CPU.
 
@@ -43,7 +44,8 @@ def QGraph_YieldOp
 def QGraph_ReduceOp : QGraph_Op<"reduce", [QGraph_KeepsElementType]> {
   let summary = "The `min`, `max` or `sum` over some axes";
   let description = [{
-    Axes are as in `qgraph.mean`. A NaN makes the result NaN.
+    Axes are as in `qgraph.mean`. A NaN makes the result NaN. A sum meets its terms
+    in order.
 
     ```mlir
     %y = qgraph.reduce <max> %x, %axes : (tensor<2x3xf32>, tensor<1xi32>) -> tensor<2xf32>
@@ -54,6 +56,24 @@ def QGraph_ReduceOp : QGraph_Op<"reduce", [QGraph_KeepsElementType]> {
   let results = (outs TensorOf<[F32, I32, I64]>:$output);
   let assemblyFormat =
       "` ` `` $kind $input `,` $axes (`keep_dims` $keep_dims^)?" # signature;
+}
+
+def QGraph_RowSumOp : QGraph_Op<"row_sum"> {
+  let summary = "The sum along the last axis, in eight partial sums";
+  let description = [{
+    Element `i` goes into sum `i % 8`. The upper half of those is then added to the
+    lower, until one is left. The axis is a multiple of 8, and stays with size 1.
+
+    ```mlir
+    %y = qgraph.row_sum %x : (tensor<2x24xf32>) -> tensor<2x1xf32>
+    ```
+  }];
+  let arguments = (ins QGraph_Floats:$input);
+  let results = (outs QGraph_Floats:$output);
+  let assemblyFormat = "$input" # signature;
+  let extraClassDeclaration = [{
+    static constexpr int64_t partialSums = 8;
+  }];
 }
 
 def QGraph_CheckRangeOp

@@ -132,7 +132,31 @@ def QGraph_GatherOp : QGraph_Op<"gather", [QGraph_KeepsElementType]> {
   let results = (outs QGraph_MovableTensor:$output);
   let assemblyFormat =
       "$input `,` $indices `along` $axis (`batch_dims` $batch_dims^)?" # signature;
+  let extraClassDeclaration = [{
+    /// False if the indices are known to lie inside the axis.
+    bool mayFail();
+  }];
   let hasFolder = 1;
+}
+
+def QGraph_PutOp : QGraph_Op<"put", [
+    AllElementTypesMatch<["input", "slice", "output"]>]> {
+  let summary = "A tensor with one slice along an axis replaced";
+  let description = [{
+    The inverse of a `qgraph.gather` with a scalar index, and it fails as that
+    does. A slice of the input's rank is a run of them, from the index on. Unless
+    the input is read later, only the slice is written.
+
+    ```mlir
+    %y = qgraph.put %x, %row, %index axis 0
+        : (tensor<9x4x!q>, tensor<4x!q>, tensor<i32>) -> tensor<9x4x!q>
+    ```
+  }];
+  let arguments = (ins QGraph_MovableTensor:$input, QGraph_MovableTensor:$slice,
+                       QGraph_Indices:$index,
+                       ConfinedAttr<I64Attr, [IntNonNegative]>:$axis);
+  let results = (outs QGraph_MovableTensor:$output);
+  let assemblyFormat = "$input `,` $slice `,` $index `axis` $axis" # signature;
 }
 
 def QGraph_TransposeOp : QGraph_Op<"transpose", [QGraph_KeepsElementType]> {

@@ -4,6 +4,7 @@
 #define QUANT_OPT_DIALECT_QGRAPH_H
 
 #include "mlir/Bytecode/BytecodeOpInterface.h"
+#include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/Dialect.h"
 #include "mlir/IR/OpImplementation.h"
 #include "mlir/IR/PatternMatch.h"
@@ -83,6 +84,9 @@ int64_t getConstantAxis(Value axis, int64_t rank);
 
 /// A bit for each input axis of a mean or a reduce, whose axes are constant.
 llvm::SmallBitVector getReducedAxes(Operation *op);
+
+/// Of a convolution or a matmul with static shapes; else 0.
+int64_t countMultiplyAdds(Operation *op);
 
 /// What an `element_shape` operand says; nothing unless it is constant.
 Shape readElementShape(Value operand);

@@ -85,6 +85,31 @@ def QGraph_FakeQuantFormAttr : QGraph_EnumAttr<QGraph_FakeQuantForm, "fake_quant
   let summary = "TensorFlow's `args`, `vars` or `per_channel`, or `tflite`";
 }
 
+def QGraph_InputScales : QGraph_Enum<"InputScales",
+    "how the float inputs of a product are quantized", [
+  I32EnumCase<"None", 0, "none">,
+  I32EnumCase<"Blocks", 1, "blocks">,
+  I32EnumCase<"Whole", 2, "whole">
+]>;
+
+def QGraph_InputScalesAttr : QGraph_EnumAttr<QGraph_InputScales, "input_scales"> {
+  let summary = "`none`, `blocks` or `whole`";
+}
+
+def QGraph_DimAttr : AttrDef<QGraph_Dialect, "Dim"> {
+  let mnemonic = "dim";
+  let summary = "A size that each run is given, and its range";
+  let description = [{
+    A function lists them in `qgraph.dims`. In an `affine_map`, the symbols are those
+    sizes in their order. If the graph needs one to equal a sum of others, `equals`
+    says which.
+  }];
+  let parameters = (ins StringRefParameter<>:$name, "int64_t":$min, "int64_t":$max,
+                        OptionalParameter<"::mlir::AffineMapAttr">:$equals);
+  let assemblyFormat = "`<` $name `,` $min `,` $max (`,` `equals` $equals^)? `>`";
+  let genVerifyDecl = 1;
+}
+
 def QGraph_RescaleAttr : AttrDef<QGraph_Dialect, "Rescale"> {
   let mnemonic = "rescale";
   let summary = "How an integer result is brought to the output's scale";

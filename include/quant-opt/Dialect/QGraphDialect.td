@@ -15,6 +15,10 @@ def QGraph_Dialect : Dialect {
     integer `q` means `scale * (q - zero_point)` and scales are read as float32.
     Ranks and dimensions may be unknown until code is generated.
 
+    Branches and loops are `scf.if` and `scf.while` on tensors. Their condition
+    is a `tensor.extract` from a `tensor<i1>`, and a value keeps its shape from
+    trip to trip.
+
     Ops share these clauses:
 
     | Clause | Meaning |
@@ -28,8 +32,11 @@ def QGraph_Dialect : Dialect {
     A function's arguments and results may carry `qgraph.name` and a second
     accepted name, `qgraph.alias`. An argument with open dimensions may carry
     `qgraph.default_shape`, used when the model is compiled without a shape.
-    It may name those dimensions in `qgraph.dim_names`. The module may carry
+    It may name those dimensions in `qgraph.dim_names`, and the function may give
+    such names ranges in `qgraph.dims`. An edge of `ui16` that is marked
+    `qgraph.float16` holds the bits of such floats. The module may carry
     `qgraph.fold`, the default of `--fold`: `"none"`, `"exact"` or `"integer"`.
+    Its `qgraph.weights_hash` tells its saved states from those of other models.
 
     The examples use these aliases:
 
@@ -37,12 +44,14 @@ def QGraph_Dialect : Dialect {
     !q = !quant.uniform<i8:f32, 0.5:-3>
     !r = !quant.uniform<i8:f32, 0.25:7>
     !w = !quant.uniform<i8:f32, 0.125>
+    !b = !qgraph.blocks<4, 32>
     !p = !quant.uniform<i8:f32, 0.00390625:-128>
     ```
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::math::MathDialect",
-    "::mlir::quant::QuantDialect"
+    "::mlir::quant::QuantDialect", "::mlir::scf::SCFDialect",
+    "::mlir::tensor::TensorDialect"
   ];
   let hasConstantMaterializer = 1;
   let hasOperationAttrVerify = 1;
@@ -55,6 +64,8 @@ def QGraph_Dialect : Dialect {
     static constexpr StringLiteral aliasAttrName = "qgraph.alias";
     static constexpr StringLiteral defaultShapeAttrName = "qgraph.default_shape";
     static constexpr StringLiteral dimNamesAttrName = "qgraph.dim_names";
+    static constexpr StringLiteral dimsAttrName = "qgraph.dims";
+    static constexpr StringLiteral float16AttrName = "qgraph.float16";
     static constexpr StringLiteral foldAttrName = "qgraph.fold";
   }];
 }

@@ -16,5 +16,7 @@ include "quant-opt/Dialect/MovementOps.td"
 include "quant-opt/Dialect/RangeOps.td"
 include "quant-opt/Dialect/ReductionOps.td"
 include "quant-opt/Dialect/ShapeOps.td"
+include "quant-opt/Dialect/StateOps.td"
+include "quant-opt/Dialect/TransformerOps.td"
 
 #endif // QUANT_OPT_DIALECT_QGRAPHOPS_TD

@@ -103,6 +103,23 @@ def QGraph_ArgReduceOp : QGraph_Op<"arg_reduce"> {
   let hasVerifier = 1;
 }
 
+def QGraph_TopKOp : QGraph_Op<"top_k"> {
+  let summary = "Where along the last axis the `count` least or largest values lie";
+  let description = [{
+    The best comes first, and of equal values the earlier. NaN counts as larger
+    than any number. A `qgraph.gather` gives the values.
+
+    ```mlir
+    %y = qgraph.top_k <max> %x count 3 : (tensor<2x9x!q>) -> tensor<2x3xi32>
+    ```
+  }];
+  let arguments = (ins QGraph_ReductionAttr:$kind, QGraph_MovableTensor:$input,
+                       ConfinedAttr<I64Attr, [IntNonNegative]>:$count);
+  let results = (outs QGraph_Indices:$output);
+  let assemblyFormat = "` ` `` $kind $input `count` $count" # signature;
+  let hasVerifier = 1;
+}
+
 def QGraph_SoftmaxOp : QGraph_Op<"softmax"> {
   let summary = "Softmax of `beta * x` along the last axis";
   let description = [{

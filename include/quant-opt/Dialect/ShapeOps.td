@@ -9,7 +9,8 @@ def QGraph_ConstantOp : QGraph_Op<"constant", [ConstantLike]> {
   let summary = "A tensor known at compile time";
   let description = [{
     A quantized constant holds its stored integers, and names its type after
-    them.
+    them. Large weights may be a `dense_resource`, which is neither copied nor
+    folded. Only `qgraph.block_matmul`, `gather` and `integer_matmul` read those.
 
     ```mlir
     %y = qgraph.constant dense<[1, -2]> : tensor<2xi8> as tensor<2x!w>
@@ -17,7 +18,7 @@ def QGraph_ConstantOp : QGraph_Op<"constant", [ConstantLike]> {
   }];
   let arguments = (ins ElementsAttr:$value);
   let results = (outs AnyTypeOf<[QGraph_AnyTensor,
-                                 TensorOf<[QGraph_StringType]>]>:$output);
+                                 TensorOf<[QGraph_StringType, QGraph_BlocksType]>]>:$output);
   let assemblyFormat = "attr-dict $value `` custom<ConstantType>(ref($value), type($output))";
   let hasVerifier = 1;
   let hasFolder = 1;
@@ -36,6 +37,22 @@ def QGraph_ShapeOp : QGraph_Op<"shape"> {
   let results = (outs QGraph_Indices:$output);
   let assemblyFormat = "$input" # signature;
   let hasFolder = 1;
+}
+
+def QGraph_SizesOp : QGraph_Op<"sizes"> {
+  let summary = "Integers that follow from the sizes of a run";
+  let description = [{
+    The map has a result for each element: sums and products of constants and of the
+    function's `qgraph.dims`.
+
+    ```mlir
+    %y = qgraph.sizes affine_map<()[s0, s1] -> (1, s0 + s1)> : () -> tensor<2xi64>
+    ```
+  }];
+  let arguments = (ins AffineMapAttr:$map);
+  let results = (outs StaticShapeTensorOf<[I32, I64]>:$output);
+  let assemblyFormat = "$map" # signature;
+  let hasVerifier = 1;
 }
 
 class QGraph_ReshapingOp<string mnemonic>

@@ -5,13 +5,18 @@
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/BuiltinOps.h"
-#include "mlir/Pass/Pass.h"
+#include "quant-opt/Transforms/Passes.h"
 
 namespace mlir::qgraph {
 
 #define GEN_PASS_DECL
 #define GEN_PASS_REGISTRATION
 #include "quant-opt/Kernels/Passes.h.inc"
+
+inline void registerQGraphKernelsPasses() {
+  registerFuseElementwisePass();
+  registerLowerToVectorPass();
+}
 
 } // namespace mlir::qgraph
 

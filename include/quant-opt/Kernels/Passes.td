@@ -5,22 +5,11 @@
 
 include "mlir/Pass/PassBase.td"
 
-def FuseElementwisePass : Pass<"fuse-elementwise", "::mlir::func::FuncOp"> {
-  let summary = "Join float elementwise ops and maps into larger maps";
-  let description = [{
-    Computes a value where its only reader needs it, so that it never goes to
-    memory. A quantized `x * lookup(x)` becomes one table. Each step rounds as
-    before. Ops with open shapes stay.
-  }];
-  let dependentDialects = ["::mlir::qgraph::QGraphDialect"];
-}
-
 def LowerToVectorPass : Pass<"lower-to-vector", "::mlir::ModuleOp"> {
-  let summary = "Lower graphs to vector kernels generated for one CPU";
+  let summary = "Deprecated: schedule and emit vector kernels in one pass";
   let description = [{
-    Like `--lower-to-loops`, but each hot layer becomes a kernel specialised for
-    its shapes, with its weights packed at compile time. The other layers become
-    loops. The result gives the same bytes on every CPU.
+    Like `--lower-to-loops`, with the kernels that `--select-kernels` picks. Use
+    `--schedule` and `--emit-kernels` instead.
   }];
   let options = [
     Option<"triple", "triple", "std::string", [{"x86_64-unknown-linux-gnu"}],

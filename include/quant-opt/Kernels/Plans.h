@@ -1,7 +1,6 @@
 //===- Plans.h - How a weighted sum is tiled --------------------*- C++ -*-===//
 //
-// A plan is plain data, chosen from shapes and a cost model. The emitters only
-// follow it.
+// Deprecated: `--select-kernels` puts the plans in the schedule.
 //
 //===----------------------------------------------------------------------===//
 

@@ -1,4 +1,9 @@
 //===- Target.h - What kernels know of a CPU --------------------*- C++ -*-===//
+//
+// Deprecated: a schedule names its target. The rows here are those that
+// `Plans.h` takes, and leave out targets that it cannot describe.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef QUANT_OPT_KERNELS_TARGET_H
 #define QUANT_OPT_KERNELS_TARGET_H

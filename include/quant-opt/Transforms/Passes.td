@@ -13,7 +13,70 @@ def InferShapesPass : Pass<"infer-shapes", "::mlir::ModuleOp"> {
     `shape`, `strided_slice`, `pack` chain that Keras writes for Flatten, folds
     to constants on the way, so that the ops it feeds are refined too.
 
-    The signature of a function that others call is left alone.
+    A value that a loop carries takes the shape with which it enters. Where one
+    side of a loop or a branch is known better than the other, a `tensor.cast`
+    joins them. The signature of a function that others call is left alone.
+  }];
+  let dependentDialects = ["::mlir::qgraph::QGraphDialect"];
+}
+
+def InferSizesPass : Pass<"infer-sizes", "::mlir::func::FuncOp"> {
+  let summary = "Work out each size as a formula of the function's `qgraph.dims`";
+  let description = [{
+    Shape arithmetic becomes `qgraph.sizes`, and a size that turns out to be fixed
+    goes into its type. Reshapes get their sizes spelled out, and a slice or a
+    sequence whose start varies becomes a gather or a sum. Where two sizes must be
+    equal, one of the dims is held to a sum of the others.
+
+    A function without `qgraph.dims` stays as it is.
+  }];
+  let dependentDialects = ["::mlir::qgraph::QGraphDialect"];
+}
+
+def BoundSizesPass : Pass<"bound-sizes", "::mlir::func::FuncOp"> {
+  let summary = "Give each tensor its largest shape, with its sizes as the encoding";
+  let description = [{
+    This is the form that `--form-dispatches` takes. No pass on graphs may follow,
+    as it would take those shapes for the real ones.
+  }];
+  let dependentDialects = ["::mlir::qgraph::QGraphDialect"];
+}
+
+def FormBlockProductsPass : Pass<"form-block-products", "::mlir::func::FuncOp"> {
+  let summary = "Turn matmuls with narrow constant weights into `qgraph.block_matmul`";
+  let description = [{
+    Those are an integer matmul between a dynamic quantization and its scaling, and
+    a float matmul with weights from `qgraph.linear_dequantize`. Weights that span
+    at most 16 codes take 4 bits. No output bit changes.
+  }];
+  let dependentDialects = ["::mlir::qgraph::QGraphDialect"];
+}
+
+def FuseAttentionPass : Pass<"fuse-attention", "::mlir::func::FuncOp"> {
+  let summary = "Turn a float softmax between two matmuls into `qgraph.attention`";
+  let description = [{
+    It takes in constant factors, masks, the transposes of heads, and the repetition
+    of grouped ones. Floats round in another order, so it is part of `--fold=integer`.
+  }];
+  let dependentDialects = ["::mlir::qgraph::QGraphDialect"];
+}
+
+def GrowCachesPass : Pass<"grow-caches", "::mlir::ModuleOp"> {
+  let summary = "Keep a cache that the caller would hand back in a variable";
+  let description = [{
+    A cache is an input that is only joined with new rows, along an axis whose size
+    arrives at run time, to make an output. Both leave the function. The new rows are
+    put in the variable, where attention reads it. It is an error if there is none.
+  }];
+  let dependentDialects = ["::mlir::qgraph::QGraphDialect"];
+}
+
+def HoistFromLoopsPass : Pass<"hoist-from-loops", "::mlir::func::FuncOp"> {
+  let summary = "Do before a loop what need not be done in it";
+  let description = [{
+    Moves out the ops whose operands do not change, unless they may fail. A
+    matmul of the row that a loop's counter picks becomes one matmul of all rows,
+    which is the input half of a recurrent layer.
   }];
   let dependentDialects = ["::mlir::qgraph::QGraphDialect"];
 }
@@ -53,7 +116,7 @@ def DropQDQPass : Pass<"drop-qdq", "::mlir::func::FuncOp"> {
 def FoldByDefaultPass : Pass<"fold-by-default", "::mlir::ModuleOp"> {
   let summary = "Fold as the module's `qgraph.fold` attribute asks";
   let description = [{
-    Runs `--fuse-qdq` for `"integer"`, nothing for `"none"`, and otherwise
+    Runs `--fuse-qdq` and `--fuse-attention` for `"integer"`, nothing for `"none"`, and otherwise
     `--fold-qdq`.
   }];
   let dependentDialects = ["::mlir::qgraph::QGraphDialect"];
@@ -113,9 +176,21 @@ def ResolveTensorArraysPass : Pass<"resolve-tensor-arrays", "::mlir::ModuleOp"> 
     Runs the array ops in order, at compile time. Sizes, indices and lengths must
     be constant. What TensorFlow would refuse at run time, such as a second write
     to a slot, is an error here.
+
+    An array that enters a branch or a loop becomes one tensor instead, which
+    `qgraph.gather` reads and `qgraph.put` writes at any index. Its slots must
+    have one shape, and it may not grow there.
   }];
 }
 
-
+def FuseElementwisePass : Pass<"fuse-elementwise", "::mlir::func::FuncOp"> {
+  let summary = "Join float elementwise ops and maps into larger maps";
+  let description = [{
+    Computes a value where its only reader needs it, so that it never goes to
+    memory. A quantized `x * lookup(x)` becomes one table. Each step rounds as
+    before. A float matmul with quantized weights becomes a `qgraph.block_matmul`.
+  }];
+  let dependentDialects = ["::mlir::qgraph::QGraphDialect"];
+}
 
 #endif // QUANT_OPT_TRANSFORMS_PASSES_TD

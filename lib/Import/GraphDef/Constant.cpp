@@ -38,20 +38,22 @@ static DenseElementsAttr readList(const TensorProto &tensor, ShapedType type) {
       }));
 }
 
-Results graphdef::importConst(const Node &node) {
+Results graphdef::importConst(Node &node) {
   auto emitError = [&] { return node.emitError(); };
-  const AttrValue *value = node.find("value");
-  if (!value || !value->has_tensor())
+  const AttrValue *value = node.find("value", AttrValue::kTensor);
+  if (!value)
     return emitError() << "expected a tensor in the attribute 'value'";
   const TensorProto &tensor = value->tensor();
   Type element = convertType(tensor.dtype(), node.b.getContext());
   if (!element || isa<HandleType>(element))
     return emitError() << "unsupported type " << DataType_Name(tensor.dtype());
+  if (node.getType("dtype", tensor.dtype()) != element)
+    return emitError() << "expected a tensor of the type in 'dtype'";
   Shape shape = convertShape(tensor.tensor_shape());
   if (!shape.hasRank() || ShapedType::isDynamicShape(shape.getDims()))
     return emitError() << "expected a known shape";
   if (failed(verifyWithinLimits(shape.getDims(), emitError)))
-    return failure();
+    return {};
 
   auto type = RankedTensorType::get(shape.getDims(), element);
   const std::string &content = tensor.tensor_content();

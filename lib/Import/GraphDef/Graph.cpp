@@ -2,6 +2,7 @@
 
 #include "Graph.h"
 
+#include "../NodeOrder.h"
 #include "mlir/IR/BuiltinAttributes.h"
 #include "llvm/ADT/DenseSet.h"
 
@@ -18,12 +19,23 @@ Location graphdef::locate(const NodeDef &node, MLIRContext *context) {
   return NameLoc::get(StringAttr::get(context, node.name()));
 }
 
+SmallVector<Edge> WiredNode::getDataInputs() const {
+  return llvm::filter_to_vector<3>(
+      inputs, [](Edge edge) { return edge.result != Edge::control; });
+}
+
 static bool isPlaceholder(const NodeDef &node) {
   return node.op() == "Placeholder" || node.op() == "PlaceholderV2";
 }
 
+/// Freezing a graph with loops leaves these behind.
+static bool isLeftOver(const NodeDef &node) {
+  return isPlaceholder(node) &&
+         node.name().starts_with("unused_control_flow_input");
+}
+
 namespace {
-class Selector {
+class Selector : NodeOrder<NodeDef> {
 public:
   Selector(const GraphDef &file, MLIRContext *context)
       : file(file), context(context) {}
@@ -35,14 +47,18 @@ private:
   LogicalResult findAll(ArrayRef<std::string> names, StringRef flag,
                         SmallVector<Edge> &edges) const;
   SmallVector<const NodeDef *> findSinks() const;
-  LogicalResult visit(const NodeDef *root);
+  int countInputs(const NodeDef &node) override { return node.input_size(); }
+  FailureOr<const NodeDef *> findSource(const NodeDef &node,
+                                        int input) override;
+  LogicalResult reportCycle(const NodeDef &node, int input) override;
+  WiredNode wire(const NodeDef &node) const;
 
   const GraphDef &file;
   MLIRContext *context;
   llvm::StringMap<const NodeDef *> byName;
   DenseSet<std::pair<const NodeDef *, int>> fed;
-  /// False while a node's inputs are being visited.
-  DenseMap<const NodeDef *, bool> isDone;
+  /// The NextIteration nodes that close a loop, to be visited after it.
+  SmallVector<const NodeDef *> backEdges;
   Graph graph;
 };
 } // namespace
@@ -79,50 +95,39 @@ SmallVector<const NodeDef *> Selector::findSinks() const {
   for (const Edge &edge : graph.inputs)
     used.insert(edge.node);
   return llvm::filter_to_vector(
-      llvm::make_pointer_range(file.node()),
-      [&](const NodeDef *node) { return !used.contains(node); });
+      llvm::make_pointer_range(file.node()), [&](const NodeDef *node) {
+        return !used.contains(node) && !isLeftOver(*node);
+      });
 }
 
-// With a stack of its own, as a graph can be deeper than the call stack.
-LogicalResult Selector::visit(const NodeDef *root) {
-  struct Frame {
-    const NodeDef *node;
-    int nextInput = 0;
-    SmallVector<Edge> data;
-  };
-  std::vector<Frame> stack;
-  if (isDone.try_emplace(root, false).second)
-    stack.push_back({root});
-  while (!stack.empty()) {
-    Frame &frame = stack.back();
-    if (frame.nextInput == frame.node->input_size()) {
-      isDone[frame.node] = true;
-      if (!isPlaceholder(*frame.node))
-        graph.nodes.emplace_back(frame.node, std::move(frame.data));
-      stack.pop_back();
-      continue;
-    }
-    const std::string &name = frame.node->input(frame.nextInput++);
-    std::optional<Edge> edge = find(name);
-    if (!edge)
-      return emitError(locate(*frame.node, context))
-             << "its input '" << name
-             << "' is not in the graph; export the whole graph, or cut with "
-                "--from";
-    if (edge->result != Edge::control)
-      frame.data.push_back(*edge);
-    if (fed.contains({edge->node, std::max(edge->result, 0)}))
-      continue;
-    auto [state, isNew] = isDone.try_emplace(edge->node, false);
-    if (isNew)
-      stack.push_back({edge->node});
-    else if (!state->second)
-      return emitError(locate(*frame.node, context))
-             << "the graph has a cycle through '" << edge->node->name()
-             << "'; unroll the loop when exporting, or cut it out with --from "
-                "and --to";
+FailureOr<const NodeDef *> Selector::findSource(const NodeDef &node,
+                                                int input) {
+  std::optional<Edge> edge = find(node.input(input));
+  if (!edge)
+    return emitError(locate(node, context))
+           << "its input '" << node.input(input)
+           << "' is not in the graph; export the whole graph, or cut with "
+              "--from";
+  if (node.op() == "Merge" && edge->node->op() == "NextIteration") {
+    backEdges.push_back(edge->node);
+    return nullptr;
   }
-  return success();
+  return fed.contains({edge->node, std::max(edge->result, 0)}) ? nullptr
+                                                               : edge->node;
+}
+
+LogicalResult Selector::reportCycle(const NodeDef &node, int input) {
+  return emitError(locate(node, context))
+         << "the graph has a cycle through '"
+         << find(node.input(input))->node->name()
+         << "' that is no while loop; cut it out with --from and --to";
+}
+
+WiredNode Selector::wire(const NodeDef &node) const {
+  return {&node,
+          llvm::map_to_vector<3>(node.input(), [&](const std::string &name) {
+            return *find(name);
+          })};
 }
 
 FailureOr<Graph> Selector::run(const Cut &cut) {
@@ -147,9 +152,15 @@ FailureOr<Graph> Selector::run(const Cut &cut) {
   for (const Edge &output : graph.outputs)
     if (!fed.contains(output.getKey()) && failed(visit(output.node)))
       return failure();
+  while (!backEdges.empty())
+    if (failed(visit(backEdges.pop_back_val())))
+      return failure();
+  for (const NodeDef *node : ordered)
+    if (!isPlaceholder(*node))
+      graph.nodes.push_back(wire(*node));
   for (const NodeDef &node : file.node())
     if (isPlaceholder(node) && !fed.contains({&node, 0}) &&
-        (cut.from.empty() || isDone.contains(&node)))
+        ((cut.from.empty() && !isLeftOver(node)) || isVisited(&node)))
       graph.inputs.push_back({&node, 0});
   return std::move(graph);
 }

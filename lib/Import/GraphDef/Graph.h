@@ -23,6 +23,15 @@ struct Edge {
 
 Location locate(const NodeDef &node, MLIRContext *context);
 
+/// A node, with what it reads and waits for.
+struct WiredNode {
+  bool is(StringRef op) const { return def->op() == op; }
+  SmallVector<Edge> getDataInputs() const;
+
+  const NodeDef *def;
+  SmallVector<Edge> inputs;
+};
+
 /// The part of a graph between the cuts.
 struct Graph {
   static FailureOr<Graph> select(const GraphDef &file, const Cut &cut,
@@ -31,8 +40,9 @@ struct Graph {
   /// Tensors named by the cut, then placeholders in the file's order.
   SmallVector<Edge> inputs;
   SmallVector<Edge> outputs;
-  /// Each node after those that it reads or waits for, with its data inputs.
-  SmallVector<std::pair<const NodeDef *, SmallVector<Edge>>, 0> nodes;
+  /// Each node after those that it reads or waits for, but for a loop's
+  /// NextIteration nodes.
+  SmallVector<WiredNode, 0> nodes;
 };
 
 } // namespace mlir::qgraph::graphdef

@@ -1,11 +1,7 @@
 //===- Importer.cpp - Read frozen TensorFlow graphs -----------------------===//
 
-#include "../UnsupportedOps.h"
-#include "Graph.h"
-#include "Node.h"
-
-#include "mlir/Dialect/Func/IR/FuncOps.h"
-#include "quant-opt/Import/GraphDef.h"
+#include "../Importers.h"
+#include "Scope.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -18,8 +14,9 @@ using namespace mlir::qgraph;
 using namespace mlir::qgraph::graphdef;
 
 static auto getFamilies() {
-  return std::array{getArrayOperators(), getFloatOperators(),
-                    getMovementOperators(), getQuantizedOperators()};
+  return std::array{getArrayOperators(),       getControlFlowOperators(),
+                    getElementwiseOperators(), getFloatOperators(),
+                    getMovementOperators(),    getQuantizedOperators()};
 }
 
 std::vector<std::string> qgraph::listGraphDefOperators() {
@@ -31,7 +28,7 @@ std::vector<std::string> qgraph::listGraphDefOperators() {
   return names;
 }
 
-static const Operator *lookupOperator(StringRef name) {
+const Operator *graphdef::lookupOperator(StringRef name) {
   for (ArrayRef<Operator> family : getFamilies())
     for (const Operator &row : family)
       if (llvm::is_contained(llvm::split(row.names, ' '), name))
@@ -43,39 +40,22 @@ namespace {
 class Importer {
 public:
   Importer(const GraphDef &file, const Graph &graph, ModuleOp module)
-      : file(file), graph(graph), b(module.getLoc(), module.getBodyRegion()) {}
+      : file(file), graph(graph), b(module.getLoc(), module.getBodyRegion()),
+        shared{b, file.library()}, scope(shared) {}
 
-  LogicalResult run();
+  LogicalResult run(FixInputsFn fix);
 
 private:
-  LogicalResult reportUnsupportedNodes();
   LogicalResult importInput(func::FuncOp main, const Edge &edge);
-  LogicalResult importNode(const NodeDef &def, ArrayRef<Edge> inputs);
-  FailureOr<Value> getValue(const Edge &edge);
   DictionaryAttr getNames(const Edge &edge);
 
   const GraphDef &file;
   const Graph &graph;
   ImplicitLocOpBuilder b;
-  DenseMap<std::pair<const NodeDef *, int>, Value> values;
+  SharedState shared;
+  Scope scope;
 };
 } // namespace
-
-LogicalResult Importer::reportUnsupportedNodes() {
-  UnsupportedOps unsupported;
-  for (const NodeDef *node : llvm::make_first_range(graph.nodes)) {
-    if (llvm::is_contained(
-            {"Variable", "VariableV2", "VarHandleOp", "ReadVariableOp"},
-            node->op()))
-      return emitError(
-          locate(*node, b.getContext()),
-          "the graph has a variable that was not frozen; freeze it with "
-          "convert_variables_to_constants");
-    if (!lookupOperator(node->op()))
-      unsupported.add(node->op(), locate(*node, b.getContext()));
-  }
-  return unsupported.report();
-}
 
 DictionaryAttr Importer::getNames(const Edge &edge) {
   NamedAttrList names;
@@ -88,36 +68,34 @@ DictionaryAttr Importer::getNames(const Edge &edge) {
 
 /// The type of a result of a node that is not imported, by the conventions in
 /// which ops name their type attributes.
-static FailureOr<Type> guessResultType(const Node &node, int result) {
+static Type guessResultType(Node &node, int result) {
   StringRef op = node.def.op();
   bool hasRange = op.starts_with("Quantize") && !op.contains("AndDequantize");
   if (op == "Dequantize" || op == "RequantizationRange" ||
       op.starts_with("FakeQuant") || op == "ResizeBilinear" ||
       op == "ResizeBicubic" || op == "ResizeArea" ||
       ((hasRange || op == "Requantize") && result > 0))
-    return Type(node.b.getF32Type());
+    return node.b.getF32Type();
   if (op == "StringSplit" || op == "SparseReorder")
     return result != 1 ? Type(node.b.getI64Type())
                        : node.getType("T", DT_STRING);
   if (op.contains("Equal") || op == "Less" || op == "Greater")
-    return Type(node.b.getI1Type());
+    return node.b.getI1Type();
   for (StringRef name : {"dtype", "out_type", "output_type", "Toutput", "DstT"})
-    if (node.find(name))
+    if (node.has(name))
       return node.getType(name);
   if (op.starts_with("Decode") || op.starts_with("QuantizedRelu"))
     return node.getType("dtype", DT_QUINT8);
-  if (op == "Shape" || (hasRange && !node.find("T")))
-    return Type(node.b.getI32Type());
-  return node.getType(node.find("Tparams") ? "Tparams" : "T");
+  if (op == "Shape" || (hasRange && !node.has("T")))
+    return node.b.getI32Type();
+  return node.getType(node.has("Tparams") ? "Tparams" : "T");
 }
 
 LogicalResult Importer::importInput(func::FuncOp main, const Edge &edge) {
   constexpr int lastProducerWithoutScalars = 21;
   b.setLoc(locate(*edge.node, b.getContext()));
-  Node node{b, *edge.node};
-  FailureOr<Type> element = guessResultType(node, edge.result);
-  if (failed(element))
-    return failure();
+  Node node(b, *edge.node, scope);
+  Type element = guessResultType(node, edge.result);
   Shape shape = StringRef(edge.node->op()).starts_with("Placeholder")
                     ? node.getShape("shape")
                     : Shape();
@@ -125,86 +103,55 @@ LogicalResult Importer::importInput(func::FuncOp main, const Edge &edge) {
       shape.getDims().empty() &&
       file.versions().producer() <= lastProducerWithoutScalars)
     shape = Shape();
-  if (const AttrValue *recorded = node.find("_output_shapes");
+  if (const AttrValue *recorded = node.find("_output_shapes", AttrValue::kList);
       !shape.hasRank() && recorded &&
       edge.result < recorded->list().shape_size())
     shape = convertShape(recorded->list().shape(edge.result));
 
-  TensorType type = UnrankedTensorType::get(*element);
+  TensorType type = UnrankedTensorType::get(element);
   if (shape.hasRank())
     type = type.clone(shape.getDims());
-  unsigned position = main.getNumArguments();
-  if (failed(verifyTensorType(type, [&] { return node.emitError(); })) ||
-      failed(main.insertArgument(position, type, getNames(edge), b.getLoc())))
+  if (edge.node->op() == "Placeholder")
+    node.reportUnreadAttributes();
+  if (node.hasFailed() ||
+      failed(verifyTensorType(type, [&] { return node.emitError(); })))
     return failure();
-  values[edge.getKey()] = main.getArgument(position);
-  return success();
+  return main.insertArgument(main.getNumArguments(), type, getNames(edge),
+                             b.getLoc());
 }
 
-FailureOr<Value> Importer::getValue(const Edge &edge) {
-  if (Value value = values.lookup(edge.getKey()))
-    return value;
-  return b.emitError() << "the " << edge.node->op() << " node '"
-                       << edge.node->name() << "' has no result "
-                       << edge.result;
-}
-
-LogicalResult Importer::importNode(const NodeDef &def, ArrayRef<Edge> inputs) {
-  b.setLoc(locate(def, b.getContext()));
-  Node node{b, def};
-  const Operator &row = *lookupOperator(def.op());
-  if (inputs.size() < row.fewestInputs || inputs.size() > row.mostInputs)
-    return node.emitError()
-           << "expected "
-           << (row.fewestInputs == row.mostInputs ? "" : "at least ")
-           << row.fewestInputs << " inputs, found " << inputs.size();
-  for (const Edge &edge : inputs) {
-    FailureOr<Value> value = getValue(edge);
-    if (failed(value))
-      return failure();
-    node.inputs.push_back(*value);
-  }
-  Results results = row.translate(node);
-  if (failed(results))
-    return failure();
-  // A result that the cut feeds keeps the fed value.
-  for (auto [i, result] : llvm::enumerate(*results))
-    values.try_emplace({&def, i}, result);
-  return success();
-}
-
-LogicalResult Importer::run() {
-  if (failed(reportUnsupportedNodes()))
-    return failure();
+LogicalResult Importer::run(FixInputsFn fix) {
   auto main = func::FuncOp::create(b, "main", b.getFunctionType({}, {}));
   b.setInsertionPointToStart(main.addEntryBlock());
   for (const Edge &edge : graph.inputs)
     if (failed(importInput(main, edge)))
       return failure();
-  for (const auto &[def, inputs] : graph.nodes)
-    if (failed(importNode(*def, inputs)))
-      return failure();
-
+  FailureOr<SmallVector<Value>> fixed = fixInputs(
+      main, llvm::map_to_vector(graph.outputs, std::mem_fn(&Edge::getName)),
+      fix);
+  if (failed(fixed))
+    return failure();
+  for (auto [edge, input] : llvm::zip_equal(graph.inputs, *fixed))
+    scope.define(edge, input);
   b.setLoc(main.getLoc());
+  if (failed(scope.importGraph(graph)))
+    return failure();
+
   SmallVector<Value> results;
   SmallVector<DictionaryAttr> names;
   for (const Edge &output : graph.outputs) {
     // A node that nothing reads gives all its results, if it has any.
     bool takesAll = output.result == Edge::control;
-    if (!takesAll && failed(getValue(output)))
+    if (!takesAll && failed(scope.getValues(output)))
       return failure();
     for (Edge edge{output.node, std::max(output.result, 0)};
-         values.contains(edge.getKey()) &&
-         (takesAll || edge.result == output.result);
+         scope.find(edge) && (takesAll || edge.result == output.result);
          ++edge.result) {
-      results.push_back(values[edge.getKey()]);
+      results.push_back(scope.find(edge));
       names.push_back(getNames(edge));
     }
   }
-  func::ReturnOp::create(b, results);
-  main.setType(b.getFunctionType(main.getArgumentTypes(),
-                                 ValueRange(results).getTypes()));
-  main.setAllResultAttrs(names);
+  setOutputs(main, results, names);
   return success();
 }
 
@@ -214,6 +161,12 @@ struct FirstError : google::protobuf::io::ErrorCollector {
     if (text.empty())
       text = llvm::formatv("line {0}, column {1}: {2}", line + 1, column + 1,
                            message);
+  }
+  // The parser only warns of an unknown field, and names the message.
+  void AddWarning(int line, int column, const std::string &message) override {
+    if (!StringRef(message).contains('"' + Skipped::descriptor()->full_name() +
+                                     '"'))
+      AddError(line, column, message);
   }
   std::string text;
 };
@@ -238,7 +191,7 @@ static LogicalResult parse(StringRef bytes, bool isText, GraphDef &file,
     parser.RecordErrorsTo(&errors);
     parser.AllowUnknownField(true);
     parser.SetRecursionLimit(maxNesting);
-    if (!parser.ParseFromString(bytes.str(), &file))
+    if (!parser.ParseFromString(bytes.str(), &file) || !errors.text.empty())
       return emitError(loc, "expected a text GraphDef; ") << errors.text;
   } else if (!llvm::isInt<32>(bytes.size()) ||
              !file.ParseFromArray(bytes.data(),
@@ -255,7 +208,8 @@ static LogicalResult parse(StringRef bytes, bool isText, GraphDef &file,
 
 OwningOpRef<ModuleOp> qgraph::importGraphDef(StringRef bytes, bool isText,
                                              const Cut &cut,
-                                             MLIRContext *context) {
+                                             MLIRContext *context,
+                                             FixInputsFn fix) {
   context->loadDialect<QGraphDialect, func::FuncDialect>();
   Location loc = UnknownLoc::get(context);
   GraphDef file;
@@ -265,7 +219,7 @@ OwningOpRef<ModuleOp> qgraph::importGraphDef(StringRef bytes, bool isText,
   if (failed(graph))
     return {};
   OwningOpRef<ModuleOp> module = ModuleOp::create(loc);
-  if (failed(Importer(file, *graph, *module).run()))
+  if (failed(Importer(file, *graph, *module).run(fix)))
     return {};
   return module;
 }

@@ -1,6 +1,9 @@
 //===- Node.cpp - One node, ready to translate ----------------------------===//
 
 #include "Node.h"
+#include "Dialect/ShapeArithmetic.h"
+
+#include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 using namespace mlir::qgraph;
@@ -50,91 +53,170 @@ Shape graphdef::convertShape(const TensorShapeProto &shape) {
   return Shape(dims);
 }
 
-InFlightDiagnostic Node::emitError() const {
-  return b.emitError() << def.op() << ": ";
+Dims Node::getConstant(size_t input, StringRef role) {
+  if (!getElement(input).isInteger())
+    emitError() << "expected integers as " << role;
+  else if (Value folded = foldIndices(b, inputs[input]);
+           auto values = getConstantInts(folded ? folded : inputs[input]))
+    return *values;
+  emitUnknown(role + " that arrives at run time", inputs[input], Need::Value);
+  return {};
 }
 
-const AttrValue *Node::find(StringRef name) const {
-  for (const NodeDef::AttrEntry &entry : def.attr())
-    if (entry.key() == name)
+int64_t Node::getConstantScalar(size_t input, StringRef role) {
+  Dims values = getConstant(input, role);
+  if (values.size() == 1)
+    return values.front();
+  emitError() << "expected one " << role;
+  return 0;
+}
+
+bool Node::has(StringRef name) const {
+  return std::ranges::count(def.attr(), name.str(), &NodeDef::AttrEntry::key) !=
+         0;
+}
+
+static std::string describe(AttrValue::ValueCase kind) {
+  const auto *field = AttrValue::descriptor()->FindFieldByNumber(kind);
+  return field ? "'" + field->name() + "'" : "nothing";
+}
+
+const AttrValue *Node::find(StringRef name, AttrValue::ValueCase kind) {
+  known.insert(name);
+  // They are a map, in which the last entry wins.
+  for (const NodeDef::AttrEntry &entry : llvm::reverse(def.attr())) {
+    if (entry.key() != name)
+      continue;
+    AttrValue::ValueCase given = entry.value().value_case();
+    if (given == kind ||
+        (kind == AttrValue::kList && given == AttrValue::VALUE_NOT_SET))
       return &entry.value();
+    emitError() << "attribute '" << name << "' must hold " << describe(kind)
+                << ", holds " << describe(given);
+    break;
+  }
   return nullptr;
 }
 
-int64_t Node::getInt(StringRef name, int64_t fallback) const {
-  return find(name) ? find(name)->i() : fallback;
+void Node::reportUnreadAttributes() {
+  // These repeat the types and the number of the inputs.
+  ignore({"Index", "N", "T", "T1", "T2", "Taxis", "Tdim", "Tfilter", "Tidx",
+          "Tindices", "Tinput", "Tpaddings", "Tparams", "Tshape", "U",
+          "shape_type"});
+  for (const NodeDef::AttrEntry &entry : def.attr())
+    // A name that starts with '_' is a tool's note, which no op defines.
+    if (!known.contains(entry.key()) && !entry.key().starts_with('_'))
+      emitError() << "unsupported attribute '" << entry.key() << "'";
 }
 
-float Node::getFloat(StringRef name, float fallback) const {
-  return find(name) ? find(name)->f() : fallback;
+int64_t Node::getInt(StringRef name, int64_t fallback) {
+  const AttrValue *found = find(name, AttrValue::kI);
+  return found ? found->i() : fallback;
 }
 
-bool Node::getBool(StringRef name, bool fallback) const {
-  return find(name) ? find(name)->b() : fallback;
+float Node::getFloat(StringRef name, float fallback) {
+  const AttrValue *found = find(name, AttrValue::kF);
+  return found ? found->f() : fallback;
 }
 
-StringRef Node::getString(StringRef name, StringRef fallback) const {
-  return find(name) ? StringRef(find(name)->s()) : fallback;
+bool Node::getBool(StringRef name, bool fallback) {
+  const AttrValue *found = find(name, AttrValue::kB);
+  return found ? found->b() : fallback;
 }
 
-Dims Node::getInts(StringRef name) const {
-  return find(name) ? llvm::to_vector<4>(find(name)->list().i()) : Dims();
+StringRef Node::getString(StringRef name, StringRef fallback) {
+  const AttrValue *found = find(name, AttrValue::kS);
+  return found ? StringRef(found->s()) : fallback;
 }
 
-Shape Node::getShape(StringRef name) const {
-  return find(name) ? convertShape(find(name)->shape()) : Shape();
+StringRef Node::getChoice(StringRef name, ArrayRef<StringRef> choices) {
+  StringRef given = getString(name, choices.front());
+  if (llvm::is_contained(choices, given))
+    return given;
+  emitError() << "expected the " << name << " " << llvm::join(choices, " or ")
+              << ", found '" << given << "'";
+  return choices.front();
 }
 
-FailureOr<Type> Node::getType(StringRef name, DataType fallback) const {
-  DataType given = find(name) ? find(name)->type() : fallback;
-  if (given == DT_INVALID)
-    return emitError() << "expected the type attribute '" << name << "'";
+Dims Node::getInts(StringRef name) {
+  const AttrValue *found = find(name, AttrValue::kList);
+  if (!found)
+    return {};
+  if (found->list().i().empty() && found->list().ByteSizeLong() != 0)
+    emitError() << "attribute '" << name << "' must be a list of 'i'";
+  return llvm::to_vector<4>(found->list().i());
+}
+
+Shape Node::getShape(StringRef name) {
+  const AttrValue *found = find(name, AttrValue::kShape);
+  return found ? convertShape(found->shape()) : Shape();
+}
+
+Type Node::getType(StringRef name, DataType fallback) {
+  const AttrValue *found = find(name, AttrValue::kType);
+  DataType given = found ? found->type() : fallback;
   if (Type type = convertType(given, b.getContext()))
     return type;
-  return emitError() << "unsupported type " << DataType_Name(given);
+  if (given == DT_INVALID)
+    emitError() << "expected the type attribute '" << name << "'";
+  emitError() << "unsupported type " << DataType_Name(given);
+  return b.getF32Type();
 }
 
-LogicalResult Node::requireChannelsLast() const {
+void Node::requireChannelsLast() {
   if (StringRef format = getString("data_format", "NHWC"); format != "NHWC")
-    return emitError() << "unsupported data format " << format;
-  return success();
+    emitError() << "unsupported data format " << format;
 }
 
-FailureOr<DenseI64ArrayAttr> Node::getSpatial(StringRef name) const {
-  if (failed(requireChannelsLast()))
-    return failure();
-  Dims values = find(name) ? getInts(name) : Dims(4, 1);
-  if (values.size() != 4)
-    return emitError() << "expected 4 " << name << ", found " << values.size();
+DenseI64ArrayAttr Node::getSpatial(StringRef name) {
+  requireChannelsLast();
+  Dims values = has(name) ? getInts(name) : Dims(4, 1);
+  if (values.size() != 4) {
+    emitError() << "expected 4 " << name << ", found " << values.size();
+    return {};
+  }
   if (values[0] != 1 || values[3] != 1)
-    return emitError() << name
-                       << " along the batch or the channels are unsupported";
+    emitError() << name << " along the batch or the channels are unsupported";
   return b.getDenseI64ArrayAttr({values[1], values[2]});
 }
 
-FailureOr<bool> Node::isSamePadding() const {
+bool Node::isSamePadding() {
   StringRef padding = getString("padding", "");
   if (padding != "SAME" && padding != "VALID")
-    return emitError() << "expected SAME or VALID padding, found '" << padding
-                       << "'";
+    emitError() << "expected SAME or VALID padding, found '" << padding << "'";
   return padding == "SAME";
 }
 
-IntegerAttr Node::getRangeAxis() const {
+DenseI64ArrayAttr Node::getExplicitPadding() {
+  Dims cells = getInts("explicit_paddings");
+  bool isExplicit = getString("padding", "") == "EXPLICIT";
+  if (cells.size() != (isExplicit ? 8 : 0)) {
+    emitError() << "expected 8 explicit_paddings with EXPLICIT padding, and "
+                   "else none; found "
+                << cells.size();
+    return {};
+  }
+  if (!isExplicit)
+    return {};
+  if (Dims{cells[0], cells[1], cells[6], cells[7]} != Dims(4, 0))
+    emitError() << "padding of the batch or the channels is unsupported";
+  return b.getDenseI64ArrayAttr(ArrayRef(cells).slice(2, 4));
+}
+
+IntegerAttr Node::getRangeAxis() {
   int64_t axis = getInt("axis", -1);
   return axis == -1 ? IntegerAttr() : b.getI64IntegerAttr(axis);
 }
 
-LogicalResult Node::requireFloats() const {
+void Node::requireFloats() {
   for (Value input : inputs)
     if (!getElementTypeOrSelf(input).isF32())
-      return emitError() << "unsupported on " << getElementTypeOrSelf(input)
-                         << " tensors";
-  return success();
+      emitError() << "unsupported on " << getElementTypeOrSelf(input)
+                  << " tensors";
 }
 
-Results Node::create(StringRef name, ArrayRef<Type> elements,
-                     ValueRange operands, Attributes attributes) const {
+Values Node::build(StringRef name, ArrayRef<Type> elements, ValueRange operands,
+                   Attributes attributes) {
   OperationState state(b.getLoc(), name);
   state.addOperands(operands);
   for (Type element : elements)
@@ -142,31 +224,18 @@ Results Node::create(StringRef name, ArrayRef<Type> elements,
   for (auto [key, value] : attributes)
     if (value)
       state.addAttribute(key, value);
-  Operation *op = b.create(state);
-  if (failed(verifyAndRefineOrErase(op)))
-    return failure();
-  return Values(op->getResults());
+  return check(b.create(state));
 }
 
-Results Node::evaluate(const Formula &formula) const {
-  Value result = formula.evaluate(b);
-  if (failed(verifyAndRefineOrErase(result.getDefiningOp())))
-    return failure();
-  return Values{result};
-}
-
-Results Node::createPool(StringRef name, ArrayRef<Type> elements,
-                         bool average) const {
-  FailureOr<DenseI64ArrayAttr> window = getSpatial("ksize");
-  if (failed(window))
-    return failure();
-  FailureOr<DenseI64ArrayAttr> strides = getSpatial("strides");
-  FailureOr<bool> same = isSamePadding();
-  if (failed(strides) || failed(same))
-    return failure();
-  return create(name, elements, inputs,
-                {{"window", *window},
-                 {"strides", *strides},
-                 {"same_padding", flag(*same)},
-                 {"average", flag(average)}});
+Values Node::buildPool(StringRef name, ArrayRef<Type> elements, bool average) {
+  DenseI64ArrayAttr window = getSpatial("ksize");
+  DenseI64ArrayAttr strides = getSpatial("strides");
+  DenseI64ArrayAttr padding =
+      def.op() == "MaxPool" ? getExplicitPadding() : nullptr;
+  return build(name, elements, inputs,
+               {{"window", window},
+                {"strides", strides},
+                {"padding", padding},
+                {"same_padding", flag(!padding && isSamePadding())},
+                {"average", flag(average)}});
 }

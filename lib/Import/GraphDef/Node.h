@@ -3,13 +3,11 @@
 #ifndef QUANT_OPT_LIB_IMPORT_GRAPHDEF_NODE_H
 #define QUANT_OPT_LIB_IMPORT_GRAPHDEF_NODE_H
 
+#include "../NodeBuilder.h"
 #include "GraphDef.pb.h"
-#include "quant-opt/Dialect/Formula.h"
+#include "llvm/ADT/StringSet.h"
 
 namespace mlir::qgraph::graphdef {
-
-using Values = SmallVector<Value, 3>;
-using Results = FailureOr<Values>;
 
 /// An op's attributes. Those that are null are left out.
 using Attributes = std::initializer_list<std::pair<StringRef, Attribute>>;
@@ -18,55 +16,71 @@ using Attributes = std::initializer_list<std::pair<StringRef, Attribute>>;
 Type convertType(DataType type, MLIRContext *context);
 Shape convertShape(const TensorShapeProto &shape);
 
+class Scope;
+
 /// A node whose inputs are imported already. An absent attribute has the
 /// default that its reader gives.
-struct Node {
-  ImplicitLocOpBuilder &b;
-  const NodeDef &def;
-  SmallVector<Value> inputs;
+class Node : public NodeBuilder {
+public:
+  Node(ImplicitLocOpBuilder &b, const NodeDef &def, Scope &scope)
+      : NodeBuilder(b, def.op()), def(def), scope(scope) {}
 
-  InFlightDiagnostic emitError() const;
+  /// The value of an integer input, or an error if it is not constant.
+  Dims getConstant(size_t input, StringRef role);
+  /// Likewise, where it must be one number.
+  int64_t getConstantScalar(size_t input, StringRef role);
 
-  const AttrValue *find(StringRef name) const;
-  int64_t getInt(StringRef name, int64_t fallback) const;
-  float getFloat(StringRef name, float fallback) const;
-  bool getBool(StringRef name, bool fallback) const;
-  StringRef getString(StringRef name, StringRef fallback) const;
-  Dims getInts(StringRef name) const;
+  /// Null if it is absent, or after an error if it is of another kind.
+  const AttrValue *find(StringRef name, AttrValue::ValueCase kind);
+  bool has(StringRef name) const;
+  void ignore(ArrayRef<StringRef> names) { known.insert_range(names); }
+  void reportUnreadAttributes();
+  int64_t getInt(StringRef name, int64_t fallback);
+  float getFloat(StringRef name, float fallback);
+  bool getBool(StringRef name, bool fallback);
+  StringRef getString(StringRef name, StringRef fallback);
+  /// One of `choices`, by default the first.
+  StringRef getChoice(StringRef name, ArrayRef<StringRef> choices);
+  Dims getInts(StringRef name);
   /// Unranked if absent.
-  Shape getShape(StringRef name) const;
+  Shape getShape(StringRef name);
   /// An error if the type is unsupported, or absent without a fallback.
-  FailureOr<Type> getType(StringRef name, DataType fallback = DT_INVALID) const;
-  LogicalResult requireChannelsLast() const;
+  Type getType(StringRef name, DataType fallback = DT_INVALID);
+  void requireChannelsLast();
   /// The height and width of an NHWC attribute such as `strides`.
-  FailureOr<DenseI64ArrayAttr> getSpatial(StringRef name) const;
+  DenseI64ArrayAttr getSpatial(StringRef name);
   /// Whether the padding is SAME rather than VALID.
-  FailureOr<bool> isSamePadding() const;
+  bool isSamePadding();
+  /// The `padding` clause if the padding is EXPLICIT; else null.
+  DenseI64ArrayAttr getExplicitPadding();
   /// The `axis` of a range; null if it is -1, which means none.
-  IntegerAttr getRangeAxis() const;
+  IntegerAttr getRangeAxis();
 
-  Type getElement(size_t input) const {
-    return getElementTypeOrSelf(inputs[input]);
-  }
   /// Reports an input of another element type as unsupported.
-  LogicalResult requireFloats() const;
+  void requireFloats();
 
-  /// Builds an op with results of `elements`, their shapes inferred.
+  /// Builds an op with results of `elements`, their shapes inferred. Nothing is
+  /// folded, so that each node is still there to have its shape checked.
   template <typename OpT>
-  Results create(ArrayRef<Type> elements, ValueRange operands,
-                 Attributes attributes = {}) const {
-    return create(OpT::getOperationName(), elements, operands, attributes);
+  Values build(ArrayRef<Type> elements, ValueRange operands,
+               Attributes attributes = {}) {
+    return build(OpT::getOperationName(), elements, operands, attributes);
   }
-  Results create(StringRef name, ArrayRef<Type> elements, ValueRange operands,
-                 Attributes attributes) const;
+  Values build(StringRef name, ArrayRef<Type> elements, ValueRange operands,
+               Attributes attributes);
   /// A pool with the node's window. `average` sets the flag of that name.
-  Results createPool(StringRef name, ArrayRef<Type> elements,
-                     bool average) const;
-  Results evaluate(const Formula &formula) const;
+  Values buildPool(StringRef name, ArrayRef<Type> elements, bool average);
   /// A unit attribute if `isSet`, else null.
   Attribute flag(bool isSet) const {
     return isSet ? b.getUnitAttr() : Attribute();
   }
+
+  const NodeDef &def;
+  Scope &scope;
+
+private:
+  /// The attributes that were asked for. Any other may change the op's meaning.
+  llvm::StringSet<> known;
 };
 
 struct Operator {
@@ -74,17 +88,22 @@ struct Operator {
   /// Names with spaces between them.
   StringRef names;
   size_t fewestInputs, mostInputs;
-  Results (*translate)(const Node &);
+  Results (*translate)(Node &);
 };
 
 // Each family's table, in its file.
 ArrayRef<Operator> getArrayOperators();
+ArrayRef<Operator> getControlFlowOperators();
+ArrayRef<Operator> getElementwiseOperators();
 ArrayRef<Operator> getFloatOperators();
 ArrayRef<Operator> getMovementOperators();
 ArrayRef<Operator> getQuantizedOperators();
 
+/// Null if the importer lacks the op.
+const Operator *lookupOperator(StringRef name);
+
 /// Constant.cpp
-Results importConst(const Node &node);
+Results importConst(Node &node);
 
 } // namespace mlir::qgraph::graphdef
 

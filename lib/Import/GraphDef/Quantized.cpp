@@ -6,12 +6,11 @@ using namespace mlir;
 using namespace mlir::qgraph;
 using namespace mlir::qgraph::graphdef;
 
-static Attribute getFlag(const Node &node, StringRef name,
-                         bool fallback = false) {
+static Attribute getFlag(Node &node, StringRef name, bool fallback = false) {
   return node.flag(node.getBool(name, fallback));
 }
 
-static Results importFakeQuant(const Node &node) {
+static Results importFakeQuant(Node &node) {
   ImplicitLocOpBuilder &b = node.b;
   StringRef name = node.def.op();
   SmallVector<Value> operands = node.inputs;
@@ -28,136 +27,125 @@ static Results importFakeQuant(const Node &node) {
         {createFloat(b, b.getLoc(), low), createFloat(b, b.getLoc(), high)});
   }
   bool isGradient = name.ends_with("Gradient");
-  Results results = node.create(
+  Results results = node.build(
       isGradient ? FakeQuantGradOp::getOperationName()
                  : FakeQuantOp::getOperationName(),
       SmallVector<Type>(isGradient ? 3 : 1, b.getF32Type()), operands,
       {{"form", b.getAttr<FakeQuantFormAttr>(form)},
        {"num_bits", b.getI64IntegerAttr(node.getInt("num_bits", 8))},
        {"narrow_range", getFlag(node, "narrow_range")}});
-  if (succeeded(results) && form == FakeQuantForm::Args)
-    results->truncate(1);
+  if (form == FakeQuantForm::Args)
+    results.truncate(1);
   return results;
 }
 
-static Results importQuantizeAndDequantize(const Node &node) {
+static Results importQuantizeAndDequantize(Node &node) {
   int64_t bits = node.getInt("num_bits", 8);
   // The third version takes its width as an operand, and has other defaults.
   bool isV3 = node.inputs.size() == 4;
-  if (isV3) {
-    std::optional<Dims> given = getConstantInts(node.inputs[3]);
-    if (!given || given->size() != 1)
-      return node.emitError()
-             << "num_bits that arrives at run time is unsupported";
-    bits = given->front();
-  }
-  return node.create<FakeQuantScaledOp>(
+  if (isV3)
+    bits = node.getConstantScalar(3, "num_bits");
+  return node.build<FakeQuantScaledOp>(
       node.getElement(0), ArrayRef(node.inputs).take_front(3),
       {{"num_bits", node.b.getI64IntegerAttr(bits)},
        {"signed_input", getFlag(node, "signed_input", true)},
        {"range_given", getFlag(node, "range_given", isV3)},
        {"narrow_range", getFlag(node, "narrow_range")},
-       {"ties_up", node.flag(node.getString("round_mode", "") == "HALF_UP")},
+       {"ties_up",
+        node.flag(node.getChoice("round_mode", {"HALF_TO_EVEN", "HALF_UP"}) ==
+                  "HALF_UP")},
        {"axis", node.getRangeAxis()}});
 }
 
-static FailureOr<Attribute> getMode(const Node &node) {
-  StringRef name = node.getString("mode", "MIN_COMBINED");
-  if (std::optional<RangeMode> mode = symbolizeRangeMode(name.lower()))
-    return Attribute(node.b.getAttr<RangeModeAttr>(*mode));
-  return node.emitError()
-         << "expected the mode MIN_COMBINED, MIN_FIRST or SCALED, found '"
-         << name << "'";
+static Attribute getMode(Node &node) {
+  StringRef name =
+      node.getChoice("mode", {"MIN_COMBINED", "MIN_FIRST", "SCALED"});
+  return node.b.getAttr<RangeModeAttr>(*symbolizeRangeMode(name.lower()));
 }
 
 /// An op that gives codes and their range.
 template <typename OpT>
-static Results withRange(const Node &node, const FailureOr<Type> &codes,
-                         Attributes attributes = {}) {
-  if (failed(codes))
-    return failure();
+static Results withRange(Node &node, Type codes, Attributes attributes = {}) {
   Type real = node.b.getF32Type();
-  return node.create<OpT>({*codes, real, real}, node.inputs, attributes);
+  return node.build<OpT>({codes, real, real}, node.inputs, attributes);
 }
 
-static Results importQuantize(const Node &node) {
-  FailureOr<Attribute> mode = getMode(node);
-  if (failed(mode))
-    return failure();
+static Results importQuantize(Node &node) {
   return withRange<RangeQuantizeOp>(
       node, node.getType("T"),
-      {{"mode", *mode},
+      {{"mode", getMode(node)},
        {"minimum_range",
         node.b.getF32FloatAttr(node.getFloat("ensure_minimum_range", 0.01F))},
        {"narrow_range", getFlag(node, "narrow_range")},
        {"ties_even",
-        node.flag(node.getString("round_mode", "") == "HALF_TO_EVEN")},
+        node.flag(node.getChoice("round_mode",
+                                 {"HALF_AWAY_FROM_ZERO", "HALF_TO_EVEN"}) ==
+                  "HALF_TO_EVEN")},
        {"axis", node.getRangeAxis()}});
 }
 
-static Results importDequantize(const Node &node) {
-  FailureOr<Attribute> mode = getMode(node);
-  FailureOr<Type> real = node.getType("dtype", DT_FLOAT);
-  if (failed(mode) || failed(real))
-    return failure();
-  return node.create<RangeDequantizeOp>(
-      *real, node.inputs,
-      {{"mode", *mode},
+static Results importDequantize(Node &node) {
+  Type real = node.getType("dtype", DT_FLOAT);
+  return node.build<RangeDequantizeOp>(
+      real, node.inputs,
+      {{"mode", getMode(node)},
        {"narrow_range", getFlag(node, "narrow_range")},
        {"axis", node.getRangeAxis()}});
 }
 
-static Results importUsedRange(const Node &node) {
-  return node.create<RangeUsedOp>({node.b.getF32Type(), node.b.getF32Type()},
-                                  node.inputs);
+static Results importUsedRange(Node &node) {
+  return node.build<RangeUsedOp>({node.b.getF32Type(), node.b.getF32Type()},
+                                 node.inputs);
 }
 
 template <typename OpT>
-static Results importToBytes(const Node &node) {
+static Results importToBytes(Node &node) {
   return withRange<OpT>(node, node.getType("out_type", DT_QUINT8));
 }
 
-static FailureOr<Type> getWideType(const Node &node) {
-  return node.getType(node.find("Toutput") ? "Toutput" : "out_type", DT_QINT32);
+static Type getWideType(Node &node) {
+  return node.getType(node.has("Toutput") ? "Toutput" : "out_type", DT_QINT32);
 }
 
 template <typename OpT>
-static Results importToWide(const Node &node) {
+static Results importToWide(Node &node) {
   return withRange<OpT>(node, getWideType(node));
 }
 
 template <typename OpT>
-static Results importKeepingType(const Node &node) {
+static Results importKeepingType(Node &node) {
+  if (node.has("out_type") && node.getType("out_type") != node.getElement(0))
+    return node.emitError()
+           << "an out_type other than the input's is unsupported";
   return withRange<OpT>(
       node, node.getElement(0),
       {{"six", node.flag(node.def.op() == "QuantizedRelu6")}});
 }
 
-static Results importConcat(const Node &node) {
+static Results importConcat(Node &node) {
   return withRange<RangeConcatOp>(node, node.getElement(1));
 }
 
-static Results importConv2D(const Node &node) {
-  FailureOr<DenseI64ArrayAttr> strides = node.getSpatial("strides");
-  FailureOr<bool> same = node.isSamePadding();
-  if (failed(strides) || failed(same))
-    return failure();
+static Results importConv2D(Node &node) {
+  DenseI64ArrayAttr strides = node.getSpatial("strides");
+  bool same = node.isSamePadding();
   if (llvm::any_of(node.getInts("dilations"), [](int64_t d) { return d != 1; }))
     return node.emitError() << "expected no dilation, which TensorFlow does "
                                "not define for this op";
   return withRange<RangeConv2DOp>(
       node, getWideType(node),
-      {{"strides", *strides}, {"same_padding", node.flag(*same)}});
+      {{"strides", strides}, {"same_padding", node.flag(same)}});
 }
 
-static Results importMatMul(const Node &node) {
+static Results importMatMul(Node &node) {
+  node.ignore({"Tactivation"}); // No kernel reads it.
   return withRange<RangeMatMulOp>(
       node, getWideType(node),
       {{"transpose_lhs", getFlag(node, "transpose_a")},
        {"transpose_rhs", getFlag(node, "transpose_b")}});
 }
 
-static Results importBatchNorm(const Node &node) {
+static Results importBatchNorm(Node &node) {
   return withRange<RangeBatchNormOp>(
       node, getWideType(node),
       {{"epsilon",
@@ -165,11 +153,11 @@ static Results importBatchNorm(const Node &node) {
        {"use_gamma", getFlag(node, "scale_after_normalization")}});
 }
 
-static Results importPool(const Node &node) {
+static Results importPool(Node &node) {
   Type real = node.b.getF32Type();
-  return node.createPool(RangePoolOp::getOperationName(),
-                         {node.getElement(0), real, real},
-                         /*average=*/node.def.op() == "QuantizedAvgPool");
+  return node.buildPool(RangePoolOp::getOperationName(),
+                        {node.getElement(0), real, real},
+                        /*average=*/node.def.op() == "QuantizedAvgPool");
 }
 
 ArrayRef<Operator> graphdef::getQuantizedOperators() {

@@ -78,3 +78,11 @@ Value qgraph::onnx::dequantize(Node &node, Value codes,
   return node.create<LinearDequantizeOp>(real, codes, parameters.scale,
                                          parameters.zeroPoint, axis, blockSize);
 }
+
+Values qgraph::onnx::quantizeDynamically(Node &node, Value real) {
+  auto bytes =
+      UnrankedTensorType::get(node.b.getIntegerType(8, /*isSigned=*/false));
+  return node.finish(DynamicQuantizeOp::create(
+      node.b, bytes, UnrankedTensorType::get(node.b.getF32Type()), bytes,
+      real));
+}

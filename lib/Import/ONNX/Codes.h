@@ -34,6 +34,12 @@ Value quantize(Node &node, Value real, const Parameters &parameters,
                int64_t axis = 1, int64_t blockSize = 0);
 Value dequantize(Node &node, Value codes, const Parameters &parameters,
                  int64_t axis = 1, int64_t blockSize = 0);
+/// The codes, their scale and their zero point.
+Values quantizeDynamically(Node &node, Value real);
+
+/// The real product of two matrices of codes. `bias` may be null.
+Value multiplyToFloats(Node &node, Value lhs, const Parameters &left, Value rhs,
+                       const Parameters &right, Value bias);
 
 } // namespace mlir::qgraph::onnx
 

@@ -19,14 +19,13 @@ static Formula isNaN(Term x) { return isFalse(equal(x, x)); }
 static Formula hardSigmoid(Term x, double alpha, double beta) {
   return clamp(x * alpha + beta, 0.0, 1.0);
 }
-static Formula softplus(Term x) {
-  return max(x, 0.0) + log(1.0 + exp(-abs(x)));
-}
+static Formula softplus(Term x) { return max(x, 0.0) + log1p(exp(-abs(x))); }
 
 /// The only element of a constant.
 static std::optional<double> readScalar(Value tensor) {
   DenseElementsAttr constant;
-  if (!matchPattern(tensor, m_Constant(&constant)) || constant.size() != 1)
+  if (!tensor || !matchPattern(tensor, m_Constant(&constant)) ||
+      constant.size() != 1)
     return std::nullopt;
   if (constant.getElementType().isF32())
     return constant.getSplatValue<float>();
@@ -66,18 +65,21 @@ static Results arithmetic(Node &node) {
 }
 
 static Results importMean(Node &node) {
-  Value sum = arithmetic<AddOp, std::plus<>>(node)->front();
+  Value sum = arithmetic<AddOp, std::plus<>>(node).front();
   return give(node, Formula(sum) / static_cast<double>(node.inputs.size()));
 }
 
 static Results importDiv(Node &node) {
-  return node.getElement(0).isF32() ? combine(node, std::divides())
-                                    : combine(node, divideIntegers);
+  if (node.getElement(0).isF32())
+    return combine(node, std::divides());
+  node.requireDivisor(node[1]);
+  return combine(node, divideIntegers);
 }
 
 static Results importMod(Node &node) {
   if (node.getElement(0).isF32())
     return node.emitError() << "unsupported on floats";
+  node.requireDivisor(node[1]);
   return combine(node, node.getFlag("fmod") ? truncatedRest : wrap);
 }
 
@@ -94,16 +96,12 @@ static Results importPow(Node &node) {
     if (*known == 2 || *known == 3)
       return give(node, *known == 2 ? x * x : x * x * x);
     if (*known == 0.5 && node.getElement(0).isF32())
-      return give(node, sqrt(x));
+      return give(node, select(-infinity < x, abs(sqrt(x)), abs(x)));
   }
   if (!node.getElement(0).isF32())
     return node.emitError()
            << "powers of integers, but for squares and cubes, are unsupported";
-  Formula y = f32(node[1]);
-  Formula size = select(equal(abs(x), 1.0), 1.0, exp(y * log(abs(x))));
-  Formula ofNegative = select(equal(floor(y * 0.5), y * 0.5), size,
-                              select(equal(floor(y), y), -size, std::nan("")));
-  return give(node, select(isFalse(y), 1.0, select(x < 0.0, ofNegative, size)));
+  return give(node, pow(x, node[1]));
 }
 
 static Results buildClamp(Node &node, double low, double high) {
@@ -118,28 +116,51 @@ static Results importRelu(Node &node) {
 
 static Results importClip(Node &node) {
   node.requireSameElement(node.inputs);
-  std::optional<double> low =
-      node[1] ? readScalar(node[1]) : node.getFloat("min", -infinity);
+  // A bound that is left out is the finite end of the type.
+  constexpr float largest = std::numeric_limits<float>::max();
+  bool isFloat = node.getElement(0).isF32();
+  std::optional<double> low = node[1] || !isFloat
+                                  ? readScalar(node[1])
+                                  : node.getFloat("min", -largest);
   std::optional<double> high =
-      node[2] ? readScalar(node[2]) : node.getFloat("max", infinity);
-  if (node.getElement(0).isF32() && low && high &&
-      !std::isunordered(*low, *high))
+      node[2] || !isFloat ? readScalar(node[2]) : node.getFloat("max", largest);
+  if (isFloat && low && high && !std::isunordered(*low, *high))
     return buildClamp(node, std::min(*low, *high), *high);
-  Formula x = node[1] ? max(node[0], node[1]) : node[0];
-  return give(node, node[2] ? min(x, node[2]) : x);
+  Formula x = node[0];
+  if (node[1] || low)
+    x = max(x, node[1] ? Formula(node[1]) : *low);
+  if (node[2] || high)
+    x = min(x, node[2] ? Formula(node[2]) : *high);
+  return give(node, x);
+}
+
+static Formula gelu(Term x) {
+  return 0.5 * x * (1.0 + erf(x * std::sqrt(0.5)));
+}
+
+static Formula tanhGelu(Term x) {
+  return 0.5 * x *
+         (1.0 +
+          tanh(std::sqrt(2 / std::numbers::pi) * (x + 0.044715 * x * x * x)));
 }
 
 static Results importGelu(Node &node) {
-  Formula x = node[0];
   StringRef form = node.getString("approximate", "none");
-  if (form == "none")
-    return give(node, 0.5 * x * (1.0 + erf(x * std::sqrt(0.5))));
-  if (form != "tanh")
+  if (form != "none" && form != "tanh")
     return node.emitError()
            << "expected the approximation none or tanh, found '" << form << "'";
-  return give(node, 0.5 * x *
-                        (1.0 + tanh(std::sqrt(2 / std::numbers::pi) *
-                                    (x + 0.044715 * x * x * x))));
+  return form == "none" ? unary<gelu>(node) : unary<tanhGelu>(node);
+}
+
+template <Formula (*Function)(Term)>
+static Results afterBias(Node &node) {
+  return give(node, Function(node[1] ? node.combine<AddOp>(node[0], node[1])
+                                     : node[0]));
+}
+
+static Results buildSwish(Node &node, float defaultAlpha) {
+  Formula x = node[0];
+  return give(node, x * sigmoid(x * node.getFloat("alpha", defaultAlpha)));
 }
 
 static Formula leak(Term x, Term slope) {
@@ -177,12 +198,24 @@ static Results convert(Node &node, Type element) {
   if (!element)
     return node.emitError() << "expected the attribute 'to'";
   Formula x = node[0];
+  if (node.narrowResult == Narrow::Half)
+    x = fromHalfBits(toHalfBits(f32(x)));
+  else if (node.narrowResult != Narrow::No)
+    return node.emitError() << "a cast to four bits is unsupported";
   return Values{
       node.evaluate(element.isInteger(1) ? isFalse(isFalse(x)) : x, element)};
 }
 
+static Results importCastLike(Node &node) {
+  node.narrowResult = node.narrowInputs[1];
+  return convert(node, node.getElement(1));
+}
+
 static Results importDropout(Node &node) {
   node.ignore({"ratio", "seed"});
+  if (node[2] && !readScalar(node[2]))
+    node.emitUnknown("a training mode that arrives at run time", node[2],
+                     Need::Value);
   if (node[2] && readScalar(node[2]) != 0.0)
     return node.emitError() << "training is unsupported";
   return Values{node[0]};
@@ -194,9 +227,10 @@ ArrayRef<Operator> qgraph::onnx::getElementwiseOperators() {
       {"Add", "xx", arithmetic<AddOp, std::plus<>>},
       {"And", "bb", [](Node &n) { return give(n, Formula(n[0]) & n[1]); }},
       {"Cast", "x", [](Node &n) { return convert(n, n.getType("to", {})); }},
-      {"CastLike", "xx", [](Node &n) { return convert(n, n.getElement(1)); }},
-      {"Ceil", "f", [](Node &n) { return give(n, -floor(-Formula(n[0]))); }},
+      {"CastLike", "xx", importCastLike},
+      {"Ceil", "f", unary<ceil>},
       {"Clip", "xXX", importClip},
+      {"Cos", "f", unary<cos>},
       {"Div", "xx", importDiv},
       {"Dropout", "fFB", importDropout},
       {"Elu", "f", importElu},
@@ -235,19 +269,23 @@ ArrayRef<Operator> qgraph::onnx::getElementwiseOperators() {
       {"Relu", "x", importRelu},
       {"Round", "f", unary<roundEven>},
       {"Sigmoid", "f", unary<sigmoid>},
-      {"Sign", "x", unary<sign>},
+      {"Sign", "x",
+       [](Node &n) { return give(n, select(isFalse(n[0]), 0.0, sign(n[0]))); }},
+      {"Sin", "f", unary<sin>},
       {"Softplus", "f", unary<softplus>},
       {"Sqrt", "f", unary<sqrt>},
       {"Sub", "xx", arithmetic<SubOp, std::minus<>>},
       {"Sum", "f*", arithmetic<AddOp, std::plus<>>},
-      {"Swish", "f",
-       [](Node &n) {
-         return give(n, n[0] * sigmoid(Formula(n[0]) * n.getFloat("alpha", 1)));
-       }},
+      {"Swish", "f", [](Node &n) { return buildSwish(n, 1); }},
       {"Tanh", "f", unary<tanh>},
       {"Where", "bxx", importWhere},
       {"Xor", "bb",
        [](Node &n) { return give(n, isFalse(equal(n[0], n[1]))); }},
+      {"com.microsoft.BiasGelu", "ff", afterBias<gelu>},
+      {"com.microsoft.FastGelu", "fF", afterBias<tanhGelu>},
+      {"com.microsoft.Gelu", "f", unary<gelu>},
+      {"com.microsoft.QuickGelu", "f",
+       [](Node &n) { return buildSwish(n, 1.702F); }},
   };
   return operators;
 }

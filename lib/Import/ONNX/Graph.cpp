@@ -2,6 +2,7 @@
 
 #include "Graph.h"
 
+#include "../NodeOrder.h"
 #include "llvm/ADT/StringSet.h"
 
 using namespace mlir;
@@ -18,13 +19,40 @@ Location qgraph::onnx::locate(const NodeProto &node, MLIRContext *context) {
                 context);
 }
 
+SmallVector<StringRef> qgraph::onnx::findCaptures(const NodeProto &node) {
+  SmallVector<StringRef> names;
+  for (const AttributeProto &attribute : node.attribute())
+    if (attribute.has_g())
+      names.append(findCaptures(attribute.g()));
+  return names;
+}
+
+SmallVector<StringRef> qgraph::onnx::findCaptures(const GraphProto &graph) {
+  DenseSet<StringRef> defined{""};
+  SetVector<StringRef> used;
+  for (const ValueInfoProto &input : graph.input())
+    defined.insert(input.name());
+  for (const TensorProto &tensor : graph.initializer())
+    defined.insert(tensor.name());
+  for (const NodeProto &node : graph.node()) {
+    defined.insert_range(node.output());
+    used.insert_range(node.input());
+    used.insert_range(findCaptures(node));
+  }
+  for (const ValueInfoProto &output : graph.output())
+    used.insert(output.name());
+  return llvm::filter_to_vector<3>(
+      used, [&](StringRef name) { return !defined.contains(name); });
+}
+
 namespace {
-class Selector {
+class Selector : NodeOrder<NodeProto> {
 public:
   Selector(const GraphProto &file, MLIRContext *context)
       : file(file), context(context) {}
 
-  FailureOr<Graph> run(const ONNXOptions &options);
+  FailureOr<Graph> run(ArrayRef<StringRef> captured,
+                       const ONNXOptions &options);
 
 private:
   LogicalResult index();
@@ -35,15 +63,21 @@ private:
     needed.insert(name);
     return cutAt.contains(name) ? nullptr : producers.lookup(name);
   }
-  LogicalResult visit(const NodeProto *root);
+  /// A node's inputs, and then what its subgraphs capture.
+  ArrayRef<StringRef> getInputs(const NodeProto &node);
+  int countInputs(const NodeProto &node) override {
+    return getInputs(node).size();
+  }
+  FailureOr<const NodeProto *> findSource(const NodeProto &node,
+                                          int input) override;
+  LogicalResult reportCycle(const NodeProto &node, int input) override;
 
   const GraphProto &file;
   MLIRContext *context;
   /// Every tensor, with its node if it has one.
   llvm::StringMap<const NodeProto *> producers;
   llvm::StringSet<> cutAt, needed;
-  /// False while a node's inputs are being visited.
-  DenseMap<const NodeProto *, bool> isDone;
+  DenseMap<const NodeProto *, SmallVector<StringRef>> inputs;
   Graph graph;
 };
 } // namespace
@@ -79,43 +113,41 @@ LogicalResult Selector::verifyDefined(StringRef name, const Twine &role,
   return success();
 }
 
-// With a stack of its own, as a graph can be deeper than the call stack.
-LogicalResult Selector::visit(const NodeProto *root) {
-  std::vector<std::pair<const NodeProto *, int>> stack;
-  if (root && isDone.try_emplace(root, false).second)
-    stack.emplace_back(root, 0);
-  while (!stack.empty()) {
-    auto [node, next] = stack.back();
-    if (next == node->input_size()) {
-      isDone[node] = true;
-      graph.nodes.push_back(node);
-      stack.pop_back();
-      continue;
-    }
-    ++stack.back().second;
-    StringRef name = node->input(next);
-    if (name.empty())
-      continue;
-    if (failed(verifyDefined(name, "input " + Twine(next),
-                             locate(*node, context))))
-      return failure();
-    const NodeProto *source = findNode(name);
-    if (!source)
-      continue;
-    if (auto [state, isNew] = isDone.try_emplace(source, false); isNew)
-      stack.emplace_back(source, 0);
-    else if (!state->second)
-      return emitError(locate(*node, context))
-             << "the graph has a cycle through '" << name << "'";
+ArrayRef<StringRef> Selector::getInputs(const NodeProto &node) {
+  auto [entry, isNew] = inputs.try_emplace(&node);
+  if (isNew) {
+    llvm::append_range(entry->second, node.input());
+    entry->second.append(findCaptures(node));
   }
-  return success();
+  return entry->second;
 }
 
-FailureOr<Graph> Selector::run(const ONNXOptions &options) {
+FailureOr<const NodeProto *> Selector::findSource(const NodeProto &node,
+                                                  int input) {
+  StringRef name = getInputs(node)[input];
+  if (!name.empty() &&
+      failed(verifyDefined(name,
+                           input < node.input_size()
+                               ? "input " + std::to_string(input)
+                               : "a subgraph",
+                           locate(node, context))))
+    return failure();
+  return name.empty() ? nullptr : findNode(name);
+}
+
+LogicalResult Selector::reportCycle(const NodeProto &node, int input) {
+  return emitError(locate(node, context))
+         << "the graph has a cycle through '" << getInputs(node)[input] << "'";
+}
+
+FailureOr<Graph> Selector::run(ArrayRef<StringRef> captured,
+                               const ONNXOptions &options) {
   Location loc = UnknownLoc::get(context);
   const Cut &cut = options.cut;
   if (failed(index()))
     return failure();
+  for (StringRef name : captured)
+    producers.try_emplace(name);
   for (StringRef name : cut.from) {
     if (failed(verifyDefined(name, "--from", loc)))
       return failure();
@@ -136,6 +168,8 @@ FailureOr<Graph> Selector::run(const ONNXOptions &options) {
         failed(visit(findNode(name))))
       return failure();
 
+  graph.nodes = std::move(ordered);
+
   bool givesAll =
       cut.from.empty() && std::ssize(options.given) == file.input_size();
   for (const ValueInfoProto &input : file.input()) {
@@ -150,7 +184,8 @@ FailureOr<Graph> Selector::run(const ONNXOptions &options) {
 }
 
 FailureOr<Graph> Graph::select(const GraphProto &file,
+                               ArrayRef<StringRef> captured,
                                const ONNXOptions &options,
                                MLIRContext *context) {
-  return Selector(file, context).run(options);
+  return Selector(file, context).run(captured, options);
 }

@@ -13,9 +13,15 @@ namespace mlir::qgraph::onnx {
 Location locate(StringRef name, MLIRContext *context);
 Location locate(const NodeProto &node, MLIRContext *context);
 
+/// The names that the subgraphs of `node`, or `graph`, use and do not define.
+SmallVector<StringRef> findCaptures(const NodeProto &node);
+SmallVector<StringRef> findCaptures(const GraphProto &graph);
+
 /// The part of a graph between the cuts. Tensors go by name.
 struct Graph {
+  /// A subgraph may use the tensors that are `captured` from outside it.
   static FailureOr<Graph> select(const GraphProto &file,
+                                 ArrayRef<StringRef> captured,
                                  const ONNXOptions &options,
                                  MLIRContext *context);
 

@@ -1,16 +1,18 @@
 //===- Importer.cpp - ONNX to qgraph --------------------------------------===//
 
+#include "../Importers.h"
 #include "../UnsupportedOps.h"
+#include "Dialect/ControlFlow.h"
 #include "Graph.h"
 #include "Node.h"
-
-#include "mlir/Dialect/Func/IR/FuncOps.h"
 
 using namespace mlir;
 using namespace mlir::qgraph;
 using namespace mlir::qgraph::onnx;
 
 constexpr int64_t firstOpset = 10;
+/// A later one may change what an op means.
+constexpr int64_t lastOpset = 29;
 
 static bool isStandard(StringRef domain) {
   return domain.empty() || domain == "ai.onnx";
@@ -22,10 +24,13 @@ static std::string getOperatorName(const NodeProto &node) {
 }
 
 static auto getFamilies() {
-  return std::array{getElementwiseOperators(), getIndexingOperators(),
-                    getPoolOperators(),        getProductOperators(),
-                    getQuantizedOperators(),   getReductionOperators(),
-                    getResizeOperators(),      getShapeOperators()};
+  return std::array{getAttentionOperators(),     getBlockOperators(),
+                    getNormalizationOperators(), getControlFlowOperators(),
+                    getElementwiseOperators(),   getIndexingOperators(),
+                    getMicrosoftOperators(),     getPoolOperators(),
+                    getProductOperators(),       getQuantizedOperators(),
+                    getRecurrentOperators(),     getReductionOperators(),
+                    getResizeOperators(),        getShapeOperators()};
 }
 
 std::vector<std::string> qgraph::listONNXOperators() {
@@ -86,25 +91,37 @@ namespace {
 class Importer {
 public:
   Importer(const GraphProto &file, int64_t opset, const ONNXOptions &options,
-           MLIRContext *context)
-      : file(file), opset(opset), options(options),
+           TensorReader &tensors, MLIRContext *context)
+      : file(file), opset(opset), options(options), tensors(tensors),
         b(UnknownLoc::get(context), context) {}
 
-  OwningOpRef<ModuleOp> run();
+  OwningOpRef<ModuleOp> run(FixInputsFn fix);
 
 private:
-  LogicalResult importGraph(func::FuncOp main);
+  /// Selects the nodes, and reports those that are unsupported.
+  LogicalResult select(ArrayRef<StringRef> captured);
+  LogicalResult importMain(func::FuncOp main, FixInputsFn fix);
+  FailureOr<Values> importSubgraph(const GraphProto &subgraph,
+                                   ValueRange arguments);
+  /// Gives the outputs.
+  FailureOr<Values> importNodes();
   LogicalResult importInput(func::FuncOp main, StringRef name);
   FailureOr<TensorType> inferType(StringRef name);
   LogicalResult importNode(const NodeProto &def);
-  FailureOr<Value> getValue(StringRef name);
+  FailureOr<Value> getValue(StringRef name, bool mayBeResource = false);
+  const ValueInfoProto *findInfo(StringRef name) const;
+  /// The attributes of an input or an output.
+  FailureOr<NamedAttrList> describeEdge(StringRef name);
 
   const GraphProto &file;
   int64_t opset;
   const ONNXOptions &options;
+  TensorReader &tensors;
   ImplicitLocOpBuilder b;
   Graph graph;
   llvm::StringMap<Value> values;
+  llvm::StringMap<Narrow> narrow;
+  int depth = 0;
 };
 } // namespace
 
@@ -114,48 +131,69 @@ FailureOr<TensorType> Importer::inferType(StringRef name) {
   ONNXOptions before{.cut = {.to = {name.str()}},
                      .dataFolder = options.dataFolder};
   OwningOpRef<ModuleOp> module =
-      Importer(file, opset, before, b.getContext()).run();
+      Importer(file, opset, before, tensors, b.getContext())
+          .run(/*fix=*/nullptr);
   if (!module)
     return b.emitError("to cut here the model must give this tensor's type; "
                        "add it with onnx.shape_inference");
-  return cast<TensorType>(
-      cast<func::FuncOp>(module->front()).getResultTypes().front());
+  auto part = cast<func::FuncOp>(module->front());
+  if (part.getResultAttr(0, QGraphDialect::float16AttrName))
+    narrow[name] = Narrow::Half;
+  return cast<TensorType>(part.getResultTypes().front());
+}
+
+const ValueInfoProto *Importer::findInfo(StringRef name) const {
+  for (const ValueInfoProto &info : llvm::concat<const ValueInfoProto>(
+           file.input(), file.value_info(), file.output()))
+    if (info.name() == name)
+      return &info;
+  return nullptr;
+}
+
+FailureOr<NamedAttrList> Importer::describeEdge(StringRef name) {
+  if (const ValueInfoProto *info = findInfo(name); info && info->has_type())
+    narrow[name] = getNarrow(info->type().tensor_type().elem_type());
+  NamedAttrList attributes;
+  attributes.set(QGraphDialect::nameAttrName, b.getStringAttr(name));
+  if (narrow.lookup(name) == Narrow::Half)
+    attributes.set(QGraphDialect::float16AttrName, b.getUnitAttr());
+  else if (narrow.lookup(name) != Narrow::No)
+    return emitError(locate(name, b.getContext()),
+                     "an input or output of four bits is unsupported");
+  return attributes;
+}
+
+static Type getHalfBitsType(Builder &b) {
+  return b.getIntegerType(16, /*isSigned=*/false);
 }
 
 LogicalResult Importer::importInput(func::FuncOp main, StringRef name) {
   b.setLoc(locate(name, b.getContext()));
-  auto described = llvm::concat<const ValueInfoProto>(
-      file.input(), file.value_info(), file.output());
-  auto info = llvm::find_if(described, [&](const ValueInfoProto &each) {
-    return each.name() == name;
-  });
-  bool isDescribed = info != described.end();
+  const ValueInfoProto *info = findInfo(name);
   FailureOr<TensorType> type =
-      isDescribed
-          ? convertType(*info, b.getContext(), [&] { return b.emitError(); })
-          : inferType(name);
+      info ? convertType(*info, b.getContext(), [&] { return b.emitError(); })
+           : inferType(name);
   if (failed(type))
     return failure();
-
-  NamedAttrList attributes;
-  attributes.set(QGraphDialect::nameAttrName, b.getStringAttr(name));
+  FailureOr<NamedAttrList> attributes = describeEdge(name);
+  if (failed(attributes))
+    return failure();
+  if (narrow.lookup(name) == Narrow::Half)
+    type = cast<TensorType>(type->clone(getHalfBitsType(b)));
   SmallVector<StringRef> symbols;
-  if (isDescribed)
-    for (const auto &dim : (*info).type().tensor_type().shape().dim())
+  if (info)
+    for (const auto &dim : info->type().tensor_type().shape().dim())
       symbols.push_back(dim.dim_param());
   if (!llvm::all_of(symbols, std::mem_fn(&StringRef::empty)))
-    attributes.set(QGraphDialect::dimNamesAttrName, b.getStrArrayAttr(symbols));
+    attributes->set(QGraphDialect::dimNamesAttrName,
+                    b.getStrArrayAttr(symbols));
 
-  unsigned position = main.getNumArguments();
-  if (failed(main.insertArgument(position, *type,
-                                 attributes.getDictionary(b.getContext()),
-                                 b.getLoc())))
-    return failure();
-  values[name] = main.getArgument(position);
-  return success();
+  return main.insertArgument(main.getNumArguments(), *type,
+                             attributes->getDictionary(b.getContext()),
+                             b.getLoc());
 }
 
-FailureOr<Value> Importer::getValue(StringRef name) {
+FailureOr<Value> Importer::getValue(StringRef name, bool mayBeResource) {
   if (Value value = values.lookup(name))
     return value;
   const TensorProto *initializer = graph.initializers.lookup(name);
@@ -163,24 +201,49 @@ FailureOr<Value> Importer::getValue(StringRef name) {
     return b.emitError()
            << "'" << name
            << "' is an optional output of its node, which is unsupported";
+  narrow[name] = getNarrow(initializer->data_type());
   Location loc = locate(name, b.getContext());
-  auto value = readTensor(*initializer, options.dataFolder, b.getContext(),
-                          [&] { return emitError(loc); });
+  auto report = [&] { return emitError(loc); };
+  FailureOr<ElementsAttr> value =
+      mayBeResource
+          ? tensors.readWeights(*initializer, report)
+          : FailureOr<ElementsAttr>(tensors.read(*initializer, report));
   if (failed(value))
     return failure();
-  return values[name] = ConstantOp::create(b, loc, value->getType(), *value);
+  Value constant = ConstantOp::create(b, loc, value->getType(), *value);
+  return isa<DenseElementsAttr>(*value) ? values[name] = constant : constant;
+}
+
+static Narrow getNarrowOf(const Node &node, Value result) {
+  if (node.narrowResult)
+    return *node.narrowResult;
+  for (auto [input, narrow] : llvm::zip_equal(node.inputs, node.narrowInputs))
+    if (narrow != Narrow::No &&
+        getElementTypeOrSelf(input) == getElementTypeOrSelf(result))
+      return narrow;
+  return Narrow::No;
 }
 
 LogicalResult Importer::importNode(const NodeProto &def) {
   b.setLoc(locate(def, b.getContext()));
-  Node node(b, def, opset, options.dataFolder);
+  auto importGraph = [&](const GraphProto &subgraph, ValueRange arguments) {
+    return importSubgraph(subgraph, arguments);
+  };
+  Node node(b, def, opset, tensors, importGraph);
+  // Constants must be made out here, where later nodes see them too.
+  for (StringRef name : findCaptures(def))
+    if (failed(getValue(name)))
+      return failure();
+  const Operator &row = *lookupOperator(getOperatorName(def));
   for (StringRef name : def.input()) {
-    FailureOr<Value> value = name.empty() ? Value() : getValue(name);
+    FailureOr<Value> value =
+        name.empty() ? Value()
+                     : getValue(name, row.weights == node.inputs.size());
     if (failed(value))
       return failure();
     node.inputs.push_back(*value);
+    node.narrowInputs.push_back(narrow.lookup(name));
   }
-  const Operator &row = *lookupOperator(getOperatorName(def));
   checkSignature(node, row.signature);
   if (node.hasFailed())
     return failure();
@@ -189,61 +252,104 @@ LogicalResult Importer::importNode(const NodeProto &def) {
   if (node.hasFailed())
     return failure();
   // A result that the cut feeds keeps the fed value.
-  for (auto [name, result] : llvm::zip(def.output(), *results))
-    values.try_emplace(name, result);
+  for (auto [name, result] : llvm::zip(def.output(), results))
+    if (!name.empty() && result && values.try_emplace(name, result).second)
+      narrow[name] = getNarrowOf(node, result);
   return success();
 }
 
-LogicalResult Importer::importGraph(func::FuncOp main) {
-  b.setInsertionPointToStart(main.addEntryBlock());
-  for (StringRef name : graph.inputs)
-    if (failed(importInput(main, name)))
-      return failure();
+FailureOr<Values> Importer::importNodes() {
+  Location loc = b.getLoc();
   for (const NodeProto *def : graph.nodes)
     if (failed(importNode(*def)))
       return failure();
-
-  b.setLoc(main.getLoc());
-  SmallVector<Value> results;
-  SmallVector<DictionaryAttr> names;
+  b.setLoc(loc);
+  Values results;
   for (StringRef name : graph.outputs) {
     FailureOr<Value> value = getValue(name);
     if (failed(value))
       return failure();
     results.push_back(*value);
-    names.push_back(b.getDictionaryAttr(
-        b.getNamedAttr(QGraphDialect::nameAttrName, b.getStringAttr(name))));
   }
-  func::ReturnOp::create(b, results);
-  main.setType(b.getFunctionType(main.getArgumentTypes(),
-                                 ValueRange(results).getTypes()));
-  main.setAllResultAttrs(names);
+  return results;
+}
 
+FailureOr<Values> Importer::importSubgraph(const GraphProto &subgraph,
+                                           ValueRange arguments) {
+  ONNXOptions whole{.dataFolder = options.dataFolder};
+  Importer inner(subgraph, opset, whole, tensors, b.getContext());
+  inner.b = b;
+  inner.depth = depth + 1;
+  SmallVector<StringRef> captured = findCaptures(subgraph);
+  if (failed(verifyNesting(inner.depth, b.getLoc())) ||
+      failed(verifyNodeCount(subgraph.node_size(), b.getLoc())) ||
+      failed(inner.select(captured)))
+    return failure();
+  for (StringRef name : captured) {
+    inner.values[name] = values.at(name);
+    inner.narrow[name] = narrow.lookup(name);
+  }
+  for (auto [input, argument] : llvm::zip_equal(subgraph.input(), arguments))
+    inner.values[input.name()] = argument;
+  return inner.importNodes();
+}
+
+LogicalResult Importer::importMain(func::FuncOp main, FixInputsFn fix) {
+  b.setInsertionPointToStart(main.addEntryBlock());
+  for (StringRef name : graph.inputs)
+    if (failed(importInput(main, name)))
+      return failure();
+  FailureOr<SmallVector<Value>> inputs =
+      fixInputs(main, llvm::to_vector_of<std::string>(graph.outputs), fix);
+  if (failed(inputs))
+    return failure();
+  for (auto [name, input] : llvm::zip_equal(graph.inputs, *inputs))
+    values[name] = narrow.lookup(name) == Narrow::Half
+                       ? fromHalfBits(input).evaluate(b)
+                       : input;
+  b.setLoc(main.getLoc());
+  FailureOr<Values> results = importNodes();
+  if (failed(results))
+    return failure();
+  SmallVector<DictionaryAttr> names;
+  for (auto [name, result] : llvm::zip_equal(graph.outputs, *results)) {
+    FailureOr<NamedAttrList> attributes = describeEdge(name);
+    if (failed(attributes))
+      return failure();
+    if (!getElementTypeOrSelf(result).isF32())
+      attributes->erase(QGraphDialect::float16AttrName);
+    else if (narrow.lookup(name) == Narrow::Half)
+      result = toHalfBits(result).evaluate(b, getHalfBitsType(b));
+    names.push_back(attributes->getDictionary(b.getContext()));
+  }
+  setOutputs(main, *results, names);
   // What was folded, or went into types and attributes, is left unused.
-  for (Operation &op : llvm::make_early_inc_range(llvm::reverse(main.front())))
-    if (isOpTriviallyDead(&op))
-      op.erase();
+  eraseDeadOps(main.front());
   return success();
 }
 
-OwningOpRef<ModuleOp> Importer::run() {
-  FailureOr<Graph> selected = Graph::select(file, options, b.getContext());
+LogicalResult Importer::select(ArrayRef<StringRef> captured) {
+  FailureOr<Graph> selected =
+      Graph::select(file, captured, options, b.getContext());
   if (failed(selected))
-    return {};
+    return failure();
   graph = std::move(*selected);
   UnsupportedOps unsupported;
   for (const NodeProto *node : graph.nodes)
     if (std::string name = getOperatorName(*node); !lookupOperator(name))
       unsupported.add(name, locate(*node, b.getContext()));
-  if (failed(unsupported.report()))
-    return {};
+  return unsupported.report();
+}
 
+OwningOpRef<ModuleOp> Importer::run(FixInputsFn fix) {
+  if (failed(select({})))
+    return {};
   OwningOpRef<ModuleOp> module = ModuleOp::create(b.getLoc());
   // ONNX Runtime fuses by default.
   (*module)->setAttr(QGraphDialect::foldAttrName, b.getStringAttr("integer"));
   b.setInsertionPointToStart(module->getBody());
-  if (failed(importGraph(
-          func::FuncOp::create(b, "main", b.getFunctionType({}, {})))))
+  if (failed(importMain(
+          func::FuncOp::create(b, "main", b.getFunctionType({}, {})), fix)))
     return {};
   return module;
 }
@@ -257,17 +363,23 @@ static FailureOr<int64_t> parse(StringRef bytes, ModelProto &model,
                           "damaged or of another kind");
   if (failed(verifyNodeCount(model.graph().node_size(), loc)))
     return failure();
-  for (const auto &imported : model.opset_import()) {
-    if (!isStandard(imported.domain()))
-      continue;
-    if (imported.version() < firstOpset)
+  // The last import of a domain wins.
+  llvm::StringMap<int64_t> versions;
+  for (const auto &imported : model.opset_import())
+    versions[isStandard(imported.domain()) ? "" : imported.domain()] =
+        imported.version();
+  if (int64_t version = versions.lookup("com.microsoft"); version > 1)
+    return emitError(loc) << "opset " << version
+                          << " of com.microsoft is unsupported";
+  if (versions.contains("")) {
+    int64_t opset = versions[""];
+    if (opset < firstOpset || opset > lastOpset)
       return emitError(loc)
-             << "opset " << imported.version()
-             << " is unsupported; bring the model to " << firstOpset
-             << " or later with onnx.version_converter";
-    return imported.version();
+             << "opset " << opset
+             << " is unsupported; bring the model to one from " << firstOpset
+             << " to " << lastOpset << " with onnx.version_converter";
+    return opset;
   }
-
   if (llvm::any_of(model.graph().node(), [](const NodeProto &node) {
         return isStandard(node.domain());
       }))
@@ -278,11 +390,14 @@ static FailureOr<int64_t> parse(StringRef bytes, ModelProto &model,
 
 OwningOpRef<ModuleOp> qgraph::importONNX(StringRef bytes,
                                          const ONNXOptions &options,
-                                         MLIRContext *context) {
+                                         StringRef realFolder,
+                                         MLIRContext *context,
+                                         FixInputsFn fix) {
   context->loadDialect<QGraphDialect, func::FuncDialect>();
   ModelProto model;
   FailureOr<int64_t> opset = parse(bytes, model, UnknownLoc::get(context));
   if (failed(opset))
     return {};
-  return Importer(model.graph(), *opset, options, context).run();
+  TensorReader tensors({options.dataFolder, realFolder}, context);
+  return Importer(model.graph(), *opset, options, tensors, context).run(fix);
 }

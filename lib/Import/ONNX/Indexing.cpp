@@ -66,19 +66,29 @@ static Results importSlice(Node &node) {
   Dims axes = node.getConstantList(3, "axes");
   if (ArrayRef<int64_t> dims = node.getDims(starts);
       !node[3] && !dims.empty()) {
+    if (ShapedType::isDynamic(dims[0]))
+      node.emitUnknown("a list of starts of open length", starts, Need::Shape);
     if (dims[0] < 0 || dims[0] > maxRank)
       return node.emitError() << "expected a start for each axis, found shape "
                               << formatDims(dims);
     axes = llvm::to_vector<4>(llvm::seq(dims[0]));
   }
-  return Values{
-      slice(node, node[0], axes, starts, ends, node.getList(4, "steps"))};
+  // To ONNX Runtime the largest int32 and int64 mean the end in any direction.
+  Value steps = node.getList(4, "steps");
+  if (steps && !isKnownNotNegative(steps)) {
+    auto isEnd = [&](int64_t mark) { return equal(ends, node.index(mark)); };
+    ends = node.evaluate(
+        select((Formula(steps) < 0.0) &
+                   select(isEnd(toTheEnd), isEnd(toTheEnd), isEnd(INT32_MAX)),
+               node.index(-toTheEnd), ends));
+  }
+  return Values{slice(node, node[0], axes, starts, ends, steps)};
 }
 
 static Results importSplit(Node &node) {
   FailureOr<int64_t> axis = node.getAxis(node[0], 0);
   if (failed(axis))
-    return failure();
+    return {};
   int64_t count = node.def.output_size();
   if (node.getInt("num_outputs", count) != count)
     return node.emitError()
@@ -90,15 +100,23 @@ static Results importSplit(Node &node) {
     return node.emitError() << "expected " << count << " lengths, found shape "
                             << formatDims(dims);
 
+  if (!lengths) {
+    auto last = static_cast<double>(count - 1);
+    Formula share = (size + Formula(last)) / (last + 1);
+    if (node.opset < 18)
+      node.require(equal(share * (last + 1), size),
+                   "before opset 18 the axis must divide evenly");
+    lengths =
+        node.evaluate(select(Formula(node.countTo(node.index(count))) < last,
+                             share, size - share * last));
+  }
+  node.require(0.0 <= Formula(lengths), "a part has a negative length");
+
   Values parts;
   Value start = node.index(0);
   for (int64_t i = 0; i < count; ++i) {
-    auto share = static_cast<double>(count);
     Value end =
-        lengths ? node.evaluate(Formula(start) +
-                                node.gather(lengths, node.index(i), 0))
-                : node.evaluate(
-                      min(start + (size + Formula(share - 1)) / share, size));
+        node.evaluate(Formula(start) + node.gather(lengths, node.index(i), 0));
     Value first = node.expandDims(std::exchange(start, end), 0);
     parts.push_back(
         slice(node, node[0], *axis, first, node.expandDims(end, 0)));
@@ -107,20 +125,25 @@ static Results importSplit(Node &node) {
       total && whole && total != whole)
     return node.emitError()
            << "the lengths add up to " << *total << ", the axis has " << *whole;
+  node.requireDomain(equal(start, size));
   return parts;
+}
+
+Value qgraph::onnx::countFromFront(Node &node, Value positions, Value tensor,
+                                   int64_t axis) {
+  if (isKnownNotNegative(positions))
+    return positions;
+  Formula given = positions;
+  return node.evaluate(
+      select(given < 0.0, given + node.getSize(tensor, axis), given));
 }
 
 static Results importGather(Node &node) {
   FailureOr<int64_t> axis = node.getAxis(node[0], 0);
   if (failed(axis))
-    return failure();
-  Formula given = node[1];
-  Value positions =
-      isKnownNotNegative(node[1])
-          ? node[1]
-          : node.evaluate(select(given < 0.0,
-                                 given + node.getSize(node[0], *axis), given));
-  return Values{node.gather(node[0], positions, *axis)};
+    return {};
+  return Values{node.gather(
+      node[0], countFromFront(node, node[1], node[0], *axis), *axis)};
 }
 
 static Results importConcat(Node &node) {
@@ -134,6 +157,7 @@ static Results importTile(Node &node) {
   int64_t rank = node.getRank(result);
   Value repeats = spread(node, node.getList(1, "repeats"),
                          llvm::to_vector(llvm::seq(rank)), 1);
+  node.require(0.0 <= Formula(repeats), "expected no negative repeat");
   for (int64_t axis : llvm::seq(rank)) {
     Value times = node.gather(repeats, node.index(axis), 0);
     if (getConstantInts(times) == Dims{1})
@@ -154,10 +178,12 @@ static Results padByCopying(Node &node, StringRef mode, Value cells) {
            << "expected the mode constant, edge, reflect or wrap, found '"
            << mode << "'";
   std::optional<Dims> known = getConstantInts(cells);
+  if (!known)
+    node.emitUnknown("the mode " + mode + " with pads that arrive at run time",
+                     cells, Need::Value);
   if (!known || llvm::any_of(*known, isNegative))
     return node.emitError()
-           << "the mode " << mode
-           << " is unsupported with pads that are negative or not constant";
+           << "the mode " << mode << " is unsupported with negative pads";
   Value result = node[0];
   for (int64_t axis : llvm::seq(std::ssize(*known) / 2)) {
     auto before = static_cast<double>((*known)[2 * axis]);
@@ -238,7 +264,7 @@ static Results importTrilu(Node &node) {
 
 ArrayRef<Operator> qgraph::onnx::getIndexingOperators() {
   static const Operator operators[] = {
-      {"Concat", "x*", importConcat}, {"Gather", "xi", importGather},
+      {"Concat", "x*", importConcat}, {"Gather", "xi", importGather, 0},
       {"Pad", "xIXI", importPad},     {"Slice", "xiiII", importSlice},
       {"Split", "xI", importSplit},   {"Tile", "xi", importTile},
       {"Trilu", "xI", importTrilu},

@@ -45,6 +45,7 @@ Type Node::getType(StringRef name, Type fallback) {
   int64_t given = getInt(name, TensorProto::UNDEFINED);
   if (given == TensorProto::UNDEFINED)
     return fallback;
+  narrowResult = getNarrow(given);
   return convertElement(given, b.getContext(), [&] { return emitError(); })
       .value_or(fallback);
 }
@@ -53,15 +54,43 @@ Value Node::getTensor(StringRef name) {
   const AttributeProto *found = find(name, AttributeProto::TENSOR);
   if (!found)
     return {};
-  auto value = readTensor(found->t(), dataFolder, b.getContext(),
-                          [&] { return emitError(); });
+  narrowResult = getNarrow(found->t().data_type());
+  auto value = tensors.read(found->t(), [&] { return emitError(); });
   return succeeded(value) ? constant(*value) : Value();
 }
 
+const GraphProto &Node::getGraph(StringRef name) {
+  if (const AttributeProto *found = find(name, AttributeProto::GRAPH))
+    return found->g();
+  emitError() << "expected the attribute '" << name << "'";
+  return GraphProto::default_instance();
+}
+
+Results Node::call(const GraphProto &graph, ValueRange arguments) {
+  if (graph.input_size() != std::ssize(arguments))
+    emitError() << "a subgraph takes " << graph.input_size()
+                << " inputs, and is given " << arguments.size();
+  Location loc = b.getLoc();
+  Results results =
+      hasFailed() ? Results() : adopt(importGraph(graph, arguments));
+  b.setLoc(loc);
+  return results;
+}
+
 void Node::reportUnreadAttributes() {
-  for (const AttributeProto &attribute : def.attribute())
+  llvm::StringSet<> seen;
+  for (const AttributeProto &attribute : def.attribute()) {
     if (!known.contains(attribute.name()))
       emitError() << "unsupported attribute '" << attribute.name() << "'";
+    if (!seen.insert(attribute.name()).second)
+      emitError() << "attribute '" << attribute.name() << "' is given twice";
+  }
+}
+
+void Node::refuseInputs(size_t first, size_t end, StringRef what) {
+  for (size_t input = first; input < end; ++input)
+    if ((*this)[input])
+      emitError() << "input " << input << ": " << what << " is unsupported";
 }
 
 Value Node::getList(size_t input, StringRef attribute) {
@@ -77,6 +106,7 @@ Dims Node::getConstantList(size_t input, StringRef attribute) {
     return getInts(attribute);
   std::optional<Dims> values = getConstantInts(given);
   if (!values)
-    emitError() << attribute << " that are not constant are unsupported";
+    emitUnknown("a list of " + attribute + " that arrives at run time", given,
+                Need::Value);
   return values.value_or(Dims());
 }

@@ -10,15 +10,16 @@
 
 namespace mlir::qgraph::onnx {
 
-using Results = FailureOr<Values>;
+using ImportGraphFn =
+    function_ref<FailureOr<Values>(const GraphProto &, ValueRange arguments)>;
 
 /// A node whose inputs are imported already.
 class Node : public NodeBuilder {
 public:
   Node(ImplicitLocOpBuilder &b, const NodeProto &def, int64_t opset,
-       StringRef dataFolder)
-      : NodeBuilder(b, def.op_type()), def(def), opset(opset),
-        dataFolder(dataFolder) {}
+       TensorReader &tensors, ImportGraphFn importGraph)
+      : NodeBuilder(b, def.op_type()), def(def), opset(opset), tensors(tensors),
+        importGraph(importGraph) {}
 
   // Attributes. One that a translation never asks for is reported as
   // unsupported, since it may change the op's meaning.
@@ -31,12 +32,17 @@ public:
   float getFloat(StringRef name, float fallback);
   StringRef getString(StringRef name, StringRef fallback);
   Dims getInts(StringRef name, Dims fallback = {});
-  /// The element type that the attribute gives, if it does.
+  /// The element type that the attribute gives the result, if it does.
   Type getType(StringRef name, Type fallback);
-  /// Null if absent.
+  /// Null if absent. The result has its type.
   Value getTensor(StringRef name);
+  /// After an error, an empty graph.
+  const GraphProto &getGraph(StringRef name);
   void ignore(ArrayRef<StringRef> names) { known.insert_range(names); }
   void reportUnreadAttributes();
+
+  /// Imports one of its subgraphs here, and gives the outputs.
+  Results call(const GraphProto &graph, ValueRange arguments);
 
   /// A list that newer opsets take as an input, and older ones as an attribute.
   /// It is an i64 vector, or null if absent.
@@ -49,11 +55,22 @@ public:
     return normalize(getInt("axis", fallback), getRank(tensor));
   }
 
+  /// An error if one of these inputs is given.
+  void refuseInputs(size_t first, size_t end, StringRef what);
+  bool hasOutput(int index) const {
+    return index < def.output_size() && !def.output(index).empty();
+  }
+
   const NodeProto &def;
   int64_t opset;
+  /// One for each input.
+  SmallVector<Narrow> narrowInputs;
+  /// Unless it is set, a result is as narrow as an input of its element type.
+  std::optional<Narrow> narrowResult;
 
 private:
-  StringRef dataFolder;
+  TensorReader &tensors;
+  ImportGraphFn importGraph;
   llvm::StringSet<> known;
 };
 
@@ -65,23 +82,46 @@ struct Operator {
   /// capital may be left out, and `*` repeats the letter before it.
   StringRef signature;
   Results (*translate)(Node &);
+  /// The input that may be a resource.
+  std::optional<size_t> weights = std::nullopt;
 };
 
 // Each family's table, in its file.
+ArrayRef<Operator> getAttentionOperators();
+ArrayRef<Operator> getBlockOperators();
+ArrayRef<Operator> getControlFlowOperators();
 ArrayRef<Operator> getElementwiseOperators();
 ArrayRef<Operator> getIndexingOperators();
+ArrayRef<Operator> getMicrosoftOperators();
+ArrayRef<Operator> getNormalizationOperators();
 ArrayRef<Operator> getProductOperators();
 ArrayRef<Operator> getPoolOperators();
 ArrayRef<Operator> getQuantizedOperators();
+ArrayRef<Operator> getRecurrentOperators();
 ArrayRef<Operator> getReductionOperators();
 ArrayRef<Operator> getResizeOperators();
 ArrayRef<Operator> getShapeOperators();
 
-// Float ops that the quantized operators are defined by.
+// What other operators are defined by.
+
+Dims getAxesFrom(int64_t first, int64_t rank);
+Value reduce(Node &node, Reduction kind, Value tensor, ArrayRef<int64_t> axes,
+             bool keepDims = true);
+Value mean(Node &node, Value tensor, ArrayRef<int64_t> axes,
+           bool keepDims = true);
+/// `positions`, of which the negative ones count from the end of the axis.
+Value countFromFront(Node &node, Value positions, Value tensor, int64_t axis);
+/// NumPy's product of floats.
+Value buildMatMul(Node &node, Value lhs, Value rhs);
 
 Formula leakyRelu(Node &node, const Formula &x);
-Value buildSoftmax(Node &node, Value input, int64_t opset);
-Value buildAveragePool(Node &node, Value input);
+/// Applies `function`, which works along the last axis, along the node's
+/// `axis`. Before opset 13 all the axes from that one on count as one.
+Value applyAlongAxis(Node &node, Value input, int64_t opset,
+                     int64_t defaultAxis, function_ref<Value(Value)> function);
+/// With `count_include_pad`, `countsOverhang` also counts the cells of a
+/// `ceil_mode` window that lie past the padding.
+Value buildAveragePool(Node &node, Value input, bool countsOverhang = false);
 Value buildGlobalAveragePool(Node &node, Value input);
 
 } // namespace mlir::qgraph::onnx

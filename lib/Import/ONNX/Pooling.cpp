@@ -20,7 +20,7 @@ static Dims getCeilPadding(Node &node, const Placement &window) {
   return extra;
 }
 
-static FailureOr<Placement> readPool(Node &node, Value image) {
+static FailureOr<Placement> readPool(Node &node, Value &image) {
   FailureOr<Placement> window = Placement::read(node, image, {});
   if (succeeded(window) && unlessAll(node, window->dilations, 1))
     return node.emitError() << "dilations are unsupported";
@@ -40,7 +40,7 @@ static Results importMaxPool(Node &node) {
   Value image = toImage(node, node[0]);
   FailureOr<Placement> window = readPool(node, image);
   if (failed(window))
-    return failure();
+    return {};
   if (element.isInteger(8))
     image =
         node.reinterpret(image, getQuantizedType(node.b.getContext(),
@@ -48,18 +48,27 @@ static Results importMaxPool(Node &node) {
   Value pooled = node.apply<MaxPoolOp>(
       image, window->taps, unlessAll(node, window->strides, 1),
       addPadding(node, window->padding, getCeilPadding(node, *window)),
-      window->same, ArrayAttr());
+      window->same,
+      // ONNX Runtime starts from the least finite float.
+      element.isF32()
+          ? node.b.getF64ArrayAttr({std::numeric_limits<float>::lowest(),
+                                    std::numeric_limits<float>::infinity()})
+          : ArrayAttr());
   return Values{fromImage(
       node, element.isInteger(8) ? node.reinterpret(pooled, element) : pooled)};
 }
 
-Value qgraph::onnx::buildAveragePool(Node &node, Value input) {
+Value qgraph::onnx::buildAveragePool(Node &node, Value input,
+                                     bool countsOverhang) {
   Value image = toImage(node, input);
   FailureOr<Placement> window = readPool(node, image);
   bool countsPadding = node.getFlag("count_include_pad");
   if (failed(window) || (countsPadding && failed(window->resolve(node, image))))
     return input;
   Dims extra = getCeilPadding(node, *window);
+  if (countsPadding && countsOverhang)
+    for (auto [cells, more] : llvm::zip_equal(window->padding, extra))
+      cells += std::exchange(more, 0);
   // The pool's own padding takes no part in an average.
   if (countsPadding && unlessAll(node, window->padding, 0)) {
     Dims cells(8, 0);

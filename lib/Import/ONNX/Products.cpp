@@ -83,7 +83,7 @@ Value Convolution::build(Node &node, Type result, Operands... operands) const {
 static Results importConv(Node &node) {
   FailureOr<Convolution> conv = Convolution::read(node, node[1]);
   if (failed(conv))
-    return failure();
+    return {};
   return Values{fromImage(node, conv->build<Conv2DOp>(node, node.b.getF32Type(),
                                                       conv->image,
                                                       conv->weights, node[2]))};
@@ -92,7 +92,7 @@ static Results importConv(Node &node) {
 static Results importConvInteger(Node &node) {
   FailureOr<Convolution> conv = Convolution::read(node, node[1]);
   if (failed(conv))
-    return failure();
+    return {};
   Value imageZero = readZeroPoint(node, 2, node.getElement(0));
   Value weightZero = readZeroPoint(node, 3, node.getElement(1));
   return Values{fromImage(node, conv->build<IntegerConv2DOp>(
@@ -103,7 +103,7 @@ static Results importConvInteger(Node &node) {
 static Results importQLinearConv(Node &node) {
   FailureOr<Convolution> conv = Convolution::read(node, node[3]);
   if (failed(conv))
-    return failure();
+    return {};
   Parameters x = Parameters::read(node, 1, node.getElement(0));
   Parameters w = Parameters::read(node, 4, node.getElement(3));
   Parameters y = Parameters::read(node, 6, node.getElement(7));
@@ -168,10 +168,64 @@ static Value multiplyIntegers(Node &node, Value lhs, Value rhs, Value lhsZero,
                                       alongRows(node, lhsZero), rhsZero);
 }
 
-static Results importMatMul(Node &node) {
-  return multiplyAsMatrices(node, node[0], node[1], [&](Value lhs, Value rhs) {
-    return multiply(node, node.b.getF32Type(), lhs, rhs);
-  });
+Value qgraph::onnx::buildMatMul(Node &node, Value lhs, Value rhs) {
+  return multiplyAsMatrices(node, lhs, rhs,
+                            [&](Value left, Value right) {
+                              return multiply(node, node.b.getF32Type(), left,
+                                              right);
+                            })
+      .front();
+}
+
+static Value times(Node &node, Value tensor, float factor) {
+  return factor == 1
+             ? tensor
+             : node.combine<MulOp>(
+                   tensor, createFloat(node.b, node.b.getLoc(), factor));
+}
+
+static Results importFusedMatMul(Node &node) {
+  auto readFactor = [&](size_t input, StringRef transposes, StringRef rotates) {
+    Dims order = getAxesFrom(0, node.getRank(node[input]));
+    // The first axis becomes that of the rows.
+    if (node.getFlag(rotates) && order.size() > 2)
+      std::rotate(order.begin(), order.begin() + 1, order.end() - 1);
+    if (node.getFlag(transposes) && order.size() > 1)
+      std::swap(order.back(), order.end()[-2]);
+    return node.transpose(node[input], order);
+  };
+  Value lhs = readFactor(0, "transA", "transBatchA");
+  Value product =
+      buildMatMul(node, lhs, readFactor(1, "transB", "transBatchB"));
+  return Values{times(node, product, node.getFloat("alpha", 1))};
+}
+
+// These are the steps of a plain export, so both forms reach one kernel.
+Value qgraph::onnx::multiplyToFloats(Node &node, Value lhs,
+                                     const Parameters &left, Value rhs,
+                                     const Parameters &right, Value bias) {
+  Value real =
+      multiplyAsMatrices(node, lhs, rhs, [&](Value rows, Value columns) {
+        Value sums = multiplyIntegers(node, rows, columns, left.zeroPoint,
+                                      right.zeroPoint);
+        Value scale =
+            node.combine<MulOp>(alongRows(node, left.scale), right.scale);
+        return node.combine<MulOp>(node.evaluate(f32(sums)), scale);
+      }).front();
+  return bias ? node.combine<AddOp>(real, bias) : real;
+}
+
+static Results importDynamicMatMul(Node &node) {
+  Values cast = quantizeDynamically(node, node[0]);
+  return Values{multiplyToFloats(node, cast[0], {cast[1], cast[2]}, node[1],
+                                 Parameters::read(node, 2, node.getElement(1)),
+                                 node[4])};
+}
+
+static Results importMatMulToFloat(Node &node) {
+  Parameters left{node[2], readZeroPoint(node, 4, node.getElement(0))};
+  Parameters right{node[3], readZeroPoint(node, 5, node.getElement(1))};
+  return Values{multiplyToFloats(node, node[0], left, node[1], right, node[6])};
 }
 
 static Results importMatMulInteger(Node &node) {
@@ -183,9 +237,10 @@ static Results importMatMulInteger(Node &node) {
 }
 
 /// QLinearMatMul and QGemm, whose first six inputs are alike. Without `y` the
-/// result is floats.
+/// result is floats, which count steps of `unit` if that is given.
 static Value multiplyCodes(Node &node, Value lhs, Value rhs, Value bias,
-                           float alpha, std::optional<Parameters> y) {
+                           float alpha, std::optional<Parameters> y,
+                           Value unit = {}) {
   Parameters a = Parameters::read(node, 1, node.getElement(0));
   Parameters b = Parameters::read(node, 4, node.getElement(3));
   Type weights = node.getRank(rhs) == 2 ? b.getType(1) : b.getType();
@@ -201,7 +256,7 @@ static Value multiplyCodes(Node &node, Value lhs, Value rhs, Value bias,
   if (y)
     return requantize(node, sums, bias, scale, *y);
   return node.evaluate(f32(bias ? Formula(sums) + bias : sums) *
-                       node.evaluate(scale));
+                       node.evaluate(unit ? scale / unit : scale));
 }
 
 static Results importQLinearMatMul(Node &node) {
@@ -221,19 +276,13 @@ static Value readGemmFactor(Node &node, size_t input, StringRef transposeFlag) {
 }
 
 static Results importGemm(Node &node) {
-  auto times = [&](Value tensor, float factor) {
-    return factor == 1
-               ? tensor
-               : node.combine<MulOp>(
-                     tensor, createFloat(node.b, node.b.getLoc(), factor));
-  };
   Value lhs = readGemmFactor(node, 0, "transA");
   Value product = multiply(node, node.b.getF32Type(), lhs,
                            readGemmFactor(node, 1, "transB"));
-  product = times(product, node.getFloat("alpha", 1));
+  product = times(node, product, node.getFloat("alpha", 1));
   float beta = node.getFloat("beta", 1);
   return Values{node[2] && beta != 0
-                    ? node.combine<AddOp>(product, times(node[2], beta))
+                    ? node.combine<AddOp>(product, times(node, node[2], beta))
                     : product};
 }
 
@@ -241,10 +290,11 @@ static Results importQGemm(Node &node) {
   Value lhs = readGemmFactor(node, 0, "transA");
   Value rhs = readGemmFactor(node, 3, "transB");
   std::optional<Parameters> y;
-  if (node[7])
-    y = Parameters::read(node, 7, node.getElement(node[8] ? 8 : 0));
-  return Values{
-      multiplyCodes(node, lhs, rhs, node[6], node.getFloat("alpha", 1), y)};
+  // The zero point alone decides whether the result is quantized.
+  if (node[8])
+    y = {node[7] ? node[7] : createFloat(node.b, node.b.getLoc(), 1), node[8]};
+  return Values{multiplyCodes(node, lhs, rhs, node[6],
+                              node.getFloat("alpha", 1), y, node[7])};
 }
 
 ArrayRef<Operator> qgraph::onnx::getProductOperators() {
@@ -252,10 +302,14 @@ ArrayRef<Operator> qgraph::onnx::getProductOperators() {
       {"Conv", "ffF", importConv},
       {"ConvInteger", "qqQQ", importConvInteger},
       {"Gemm", "nnN", importGemm},
-      {"MatMul", "nn", importMatMul},
-      {"MatMulInteger", "qqQQ", importMatMulInteger},
+      {"MatMul", "nn",
+       [](Node &n) -> Results { return Values{buildMatMul(n, n[0], n[1])}; }},
+      {"MatMulInteger", "qqQQ", importMatMulInteger, 1},
       {"QLinearConv", "qfqqfqfqI", importQLinearConv},
       {"QLinearMatMul", "qfqqfqfq", importQLinearMatMul},
+      {"com.microsoft.DynamicQuantizeMatMul", "fqfQF", importDynamicMatMul, 1},
+      {"com.microsoft.FusedMatMul", "nn", importFusedMatMul},
+      {"com.microsoft.MatMulIntegerToFloat", "qqffQQF", importMatMulToFloat, 1},
       {"com.microsoft.QGemm", "qfqqfqIFQ", importQGemm},
   };
   return operators;

@@ -1,4 +1,4 @@
-//===- Reduction.cpp - Reductions, softmax and normalization --------------===//
+//===- Reduction.cpp - Reductions and softmax -----------------------------===//
 
 #include "Node.h"
 
@@ -6,47 +6,44 @@ using namespace mlir;
 using namespace mlir::qgraph;
 using namespace mlir::qgraph::onnx;
 
-static Dims getAxesFrom(int64_t first, int64_t rank) {
+Dims qgraph::onnx::getAxesFrom(int64_t first, int64_t rank) {
   return llvm::to_vector<4>(llvm::seq(std::min(first, rank), rank));
 }
 
-static Value reduce(Node &node, Reduction kind, Value tensor,
-                    ArrayRef<int64_t> axes, bool keepDims = true) {
-  // The op takes no integer narrower than 32 bits.
+Value qgraph::onnx::reduce(Node &node, Reduction kind, Value tensor,
+                           ArrayRef<int64_t> axes, bool keepDims) {
   Type element = getElementTypeOrSelf(tensor);
-  Value wide = element.getIntOrFloatBitWidth() < 32 ? node.evaluate(i32(tensor))
-                                                    : tensor;
-  return node.evaluate(node.create<ReduceOp>(getElementTypeOrSelf(wide), kind,
-                                             wide, node.indices(axes),
-                                             keepDims),
-                       element);
+  unsigned bits = element.getIntOrFloatBitWidth();
+  if (bits >= 32)
+    return node.create<ReduceOp>(element, kind, tensor, node.indices(axes),
+                                 keepDims);
+  // The op takes no integer narrower than 32 bits, so its extreme of nothing
+  // lies beyond this type.
+  Formula wide = reduce(node, kind, node.evaluate(i32(tensor)), axes, keepDims);
+  if (kind != Reduction::Sum && bits > 1) {
+    StoredRange range =
+        Quantization{.isSigned = !element.isUnsignedInteger(), .bits = bits}
+            .getStorageRange();
+    wide = clamp(wide, range.min, range.max);
+  }
+  return node.evaluate(wide, element);
 }
 
 /// Along a row ONNX Runtime keeps eight partial sums, and adds those in halves.
 /// That is also faster and closer than one sum, which matters before a dynamic
 /// quantization: there one code that differs changes all later layers.
-static Value mean(Node &node, Value tensor, ArrayRef<int64_t> axes,
-                  bool keepDims = true) {
-  constexpr int64_t partialSums = 8;
+Value qgraph::onnx::mean(Node &node, Value tensor, ArrayRef<int64_t> axes,
+                         bool keepDims) {
   ArrayRef<int64_t> dims = node.getDims(tensor);
   int64_t last = std::ssize(dims) - 1;
   bool isRow =
       last >= 0 && axes.size() == 1 && (axes[0] == -1 || axes[0] == last);
   // The core op is the one that can be fused with casts.
-  if (!isRow || dims[last] <= 0 || dims[last] % partialSums != 0 ||
+  if (!isRow || dims[last] <= 0 || dims[last] % RowSumOp::partialSums != 0 ||
       tensor.getDefiningOp<DequantizeOp>())
     return node.apply<MeanOp>(tensor, node.indices(axes), keepDims,
                               RescaleAttr());
-  Value sums = tensor;
-  for (int64_t size = dims[last], width = partialSums; width != 0;
-       size = std::exchange(width, width / 2)) {
-    Dims split(last, 0);
-    split.append({size / width, width});
-    sums = reduce(
-        node, Reduction::Sum,
-        node.apply<ReshapeOp>(sums, node.indices(split), /*zeroCopies=*/true),
-        last, /*keepDims=*/false);
-  }
+  Value sums = node.apply<RowSumOp>(tensor);
   Value result = node.evaluate(Formula(sums) / static_cast<double>(dims[last]));
   return keepDims ? result : node.squeeze(result, -1);
 }
@@ -80,11 +77,13 @@ static Results importReduceL2(Node &node) {
 static Results importReduceProd(Node &node) {
   ArrayRef<int64_t> dims = node.getDims(node[0]);
   Dims axes = getReducedAxes(node);
+  if (dims.size() == 1 && ShapedType::isDynamic(dims[0]))
+    node.emitUnknown("a vector of open length", node[0], Need::Shape);
   if (dims.size() != 1 || dims[0] < 0 || dims[0] > maxRank || axes.size() != 1)
     return node.emitError() << "unsupported on all but vectors of up to "
                             << maxRank << " elements";
   if (failed(node.normalize(axes[0], 1)))
-    return failure();
+    return {};
   Formula product = node.index(1);
   for (int64_t i : llvm::seq(dims[0]))
     product = product * node.gather(node[0], node.index(i), 0);
@@ -100,6 +99,22 @@ static Results importArgReduce(Node &node) {
       node.getFlag("keepdims", true), node.getFlag("select_last_index"))};
 }
 
+static Results importTopK(Node &node) {
+  node.ignore({"sorted"}); // Without it any order will do.
+  Reduction kind =
+      node.getFlag("largest", true) ? Reduction::Max : Reduction::Min;
+  Dims count = node.getConstantList(1, "counts");
+  FailureOr<int64_t> axis = node.getAxis(node[0], -1);
+  if (failed(axis) || count.size() != 1)
+    return node.emitError() << "expected one count, found " << count.size();
+  Dims swapped = getAxesFrom(0, node.getRank(node[0]));
+  std::swap(swapped[*axis], swapped.back());
+  Values best = node.takeBest(kind, node.transpose(node[0], swapped), count[0],
+                              node.b.getI64Type());
+  return Values{node.transpose(best[0], swapped),
+                node.transpose(best[1], swapped)};
+}
+
 /// Each result is a sum of its own, which is quadratic: encoders use the op
 /// once, to count the tokens before each position.
 static Results importCumSum(Node &node) {
@@ -109,7 +124,7 @@ static Results importCumSum(Node &node) {
   int64_t rank = node.getRank(node[0]);
   FailureOr<int64_t> axis = node.normalize(given[0], rank);
   if (failed(axis))
-    return failure();
+    return {};
   Value positions = node.countTo(node.getSize(node[0], *axis));
   Formula result = node.alongAxis(positions, *axis, rank + 1);
   Formula term = node.alongAxis(positions, *axis + 1, rank + 1);
@@ -126,17 +141,18 @@ Value qgraph::onnx::buildGlobalAveragePool(Node &node, Value input) {
   return mean(node, input, getAxesFrom(2, node.getRank(input)));
 }
 
+// ONNX Runtime's pools start from the least finite float.
 static Results importGlobalMaxPool(Node &node) {
-  return Values{reduce(node, Reduction::Max, node[0],
-                       getAxesFrom(2, node.getRank(node[0])))};
+  return Values{node.evaluate(max(reduce(node, Reduction::Max, node[0],
+                                         getAxesFrom(2, node.getRank(node[0]))),
+                                  std::numeric_limits<float>::lowest()))};
 }
 
-/// Applies `function`, which works along the last axis, along the node's.
-/// Before opset 13 all the axes from that one on count as one.
-static Value applyAlongAxis(Node &node, Value input, int64_t opset,
-                            function_ref<Value(Value)> function) {
+Value qgraph::onnx::applyAlongAxis(Node &node, Value input, int64_t opset,
+                                   int64_t defaultAxis,
+                                   function_ref<Value(Value)> function) {
   int64_t rank = node.getRank(input);
-  FailureOr<int64_t> axis = node.getAxis(input, opset < 13 ? 1 : -1);
+  FailureOr<int64_t> axis = node.getAxis(input, defaultAxis);
   if (failed(axis) || *axis == rank - 1)
     return function(input);
   if (opset < 13) {
@@ -149,76 +165,35 @@ static Value applyAlongAxis(Node &node, Value input, int64_t opset,
   return node.transpose(function(node.transpose(input, swapped)), swapped);
 }
 
-Value qgraph::onnx::buildSoftmax(Node &node, Value input, int64_t opset) {
-  return applyAlongAxis(node, input, opset, [&](Value x) {
+static Results normalizeRows(Node &node, function_ref<Value(Value)> function) {
+  return Values{applyAlongAxis(node, node[0], node.opset,
+                               node.opset < 13 ? 1 : -1, function)};
+}
+
+static Results importSoftmax(Node &node) {
+  return normalizeRows(node, [&](Value x) {
     return node.apply<SoftmaxOp>(x, node.b.getF32FloatAttr(1));
   });
 }
 
 static Results importLogSoftmax(Node &node) {
-  return Values{applyAlongAxis(node, node[0], node.opset, [&](Value x) {
+  return normalizeRows(node, [&](Value x) {
     Formula shifted = Formula(x) - reduce(node, Reduction::Max, x, -1);
     Value total = reduce(node, Reduction::Sum, node.evaluate(exp(shifted)), -1);
     return node.evaluate(shifted - node.evaluate(log(total)));
-  })};
-}
-
-static float getEpsilon(Node &node) { return node.getFloat("epsilon", 1e-5F); }
-
-/// The result, the mean and the inverse standard deviation. `bias` may be null.
-static Results standardize(Node &node, int64_t firstAxis, Value scale,
-                           Value bias) {
-  Dims axes = getAxesFrom(firstAxis, node.getRank(node[0]));
-  Value centre = mean(node, node[0], axes);
-  Formula centred = Formula(node[0]) - centre;
-  Formula variance = mean(node, node.evaluate(centred * centred), axes);
-  Value inverse = node.evaluate(1.0 / sqrt(variance + getEpsilon(node)));
-  Formula scaled = centred * inverse * scale;
-  return Values{node.evaluate(bias ? scaled + bias : scaled), centre, inverse};
-}
-
-static Results importLayerNorm(Node &node) {
-  FailureOr<int64_t> axis = node.getAxis(node[0], -1);
-  if (failed(axis))
-    return failure();
-  if (node.getInt("stash_type", TensorProto::FLOAT) != TensorProto::FLOAT)
-    return node.emitError() << "a stash_type other than FLOAT is unsupported";
-  return standardize(node, *axis, node[1], node[2]);
-}
-
-static Value alongChannels(Node &node, Value vector) {
-  return node.alongAxis(vector, 1, node.getRank(node[0]));
-}
-
-static Results importInstanceNorm(Node &node) {
-  Value scale = alongChannels(node, node[1]);
-  return standardize(node, 2, scale, alongChannels(node, node[2]));
-}
-
-static Results importBatchNorm(Node &node) {
-  node.ignore({"momentum"});
-  if (node.getFlag("training_mode"))
-    return node.emitError() << "training is unsupported";
-  Value factor =
-      node.evaluate(1.0 / sqrt(Formula(node[4]) + getEpsilon(node)) * node[1]);
-  Value offset = node.evaluate(node[2] - Formula(node[3]) * factor);
-  Value scaled = node.combine<MulOp>(node[0], alongChannels(node, factor));
-  return Values{node.combine<AddOp>(scaled, alongChannels(node, offset))};
+  });
 }
 
 ArrayRef<Operator> qgraph::onnx::getReductionOperators() {
   static const Operator operators[] = {
       {"ArgMax", "x", importArgReduce<Reduction::Max>},
       {"ArgMin", "x", importArgReduce<Reduction::Min>},
-      {"BatchNormalization", "fffff", importBatchNorm},
       {"CumSum", "xi", importCumSum},
       {"GlobalAveragePool", "f",
        [](Node &n) -> Results {
          return Values{buildGlobalAveragePool(n, n[0])};
        }},
       {"GlobalMaxPool", "f", importGlobalMaxPool},
-      {"InstanceNormalization", "fff", importInstanceNorm},
-      {"LayerNormalization", "ffF", importLayerNorm},
       {"LogSoftmax", "f", importLogSoftmax},
       {"ReduceL2", "nI", importReduceL2},
       {"ReduceMax", "xI", importReduce<Reduction::Max>},
@@ -226,10 +201,8 @@ ArrayRef<Operator> qgraph::onnx::getReductionOperators() {
       {"ReduceMin", "xI", importReduce<Reduction::Min>},
       {"ReduceProd", "xI", importReduceProd},
       {"ReduceSum", "xI", importReduce<Reduction::Sum>},
-      {"Softmax", "f",
-       [](Node &n) -> Results {
-         return Values{buildSoftmax(n, n[0], n.opset)};
-       }},
+      {"Softmax", "f", importSoftmax},
+      {"TopK", "xi", importTopK},
   };
   return operators;
 }

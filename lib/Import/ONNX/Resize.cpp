@@ -44,7 +44,6 @@ static Formula getCoordinates(Node &node, const Stretch &stretch) {
 
 static Formula roundToNearest(Node &node, const Formula &at,
                               const Formula &scale) {
-  auto ceil = [](const Formula &x) { return -floor(-x); };
   if (node.opset < 11)
     return select(scale < 1.0, ceil(at), floor(at));
   StringRef mode = node.getString("nearest_mode", "round_prefer_floor");
@@ -52,12 +51,16 @@ static Formula roundToNearest(Node &node, const Formula &at,
     return mode == "floor" ? floor(at) : ceil(at);
   if (mode != "round_prefer_floor" && mode != "round_prefer_ceil")
     node.emitError() << "unknown nearest_mode '" << mode << "'";
-  return mode == "round_prefer_floor" ? ceil(at - 0.5) : floor(at + 0.5);
+  // A position in float32 may just miss its tie. This is ONNX Runtime's margin.
+  constexpr double tie = 0.5 + 1e-6;
+  return mode == "round_prefer_floor" ? ceil(f64(at) - tie)
+                                      : floor(f64(at) + tie);
 }
 
 static Value resizeAxis(Node &node, Value tensor, int64_t axis,
                         const Stretch &stretch, bool isLinear) {
-  Formula at = getCoordinates(node, stretch);
+  Formula at = select(equal(stretch.scale, 1.0), f32(node.countTo(stretch.to)),
+                      getCoordinates(node, stretch));
   Formula last = Formula(stretch.from) - 1.0;
   auto pick = [&](const Formula &whole) {
     return node.gather(tensor, node.evaluate(clamp(i64(whole), 0.0, last)),
@@ -94,11 +97,15 @@ static Results importResize(Node &node) {
   if (!list || failed(mergeShapes(getShapeOf(list), Dims{std::ssize(axes)})))
     return node.emitError() << "expected " << axes.size() << " scales or sizes";
 
-  Value result = node[0];
+  if (!hasSizes)
+    node.require(0.0 < Formula(list), "expected scales above zero");
+
+  SmallVector<std::pair<int64_t, Stretch>> stretches;
+  Formula changes = node.index(0);
   for (auto [position, given] : llvm::enumerate(axes)) {
     FailureOr<int64_t> axis = node.normalize(given, rank);
     if (failed(axis))
-      return failure();
+      return {};
     Value entry =
         node.gather(list, node.index(static_cast<int64_t>(position)), 0);
     Stretch stretch{node.getSize(node[0], *axis), entry, entry};
@@ -106,8 +113,19 @@ static Results importResize(Node &node) {
       stretch.scale = node.evaluate(f32(entry) / f32(stretch.from));
     else
       stretch.to = node.evaluate(i64(f32(stretch.from) * entry));
+    if (matchPattern(stretch.scale, m_OneFloat()))
+      continue;
+    stretches.emplace_back(*axis, stretch);
+    changes = changes + abs(Formula(stretch.to) - stretch.from);
+  }
+
+  Value result = node[0];
+  for (auto &[axis, stretch] : stretches) {
+    // If no size changes, ONNX Runtime copies the input, whatever the scales.
+    stretch.scale =
+        node.evaluate(select(equal(changes, 0.0), 1.0, stretch.scale));
     if (!matchPattern(stretch.scale, m_OneFloat()))
-      result = resizeAxis(node, result, *axis, stretch, mode == "linear");
+      result = resizeAxis(node, result, axis, stretch, mode == "linear");
   }
   return Values{result};
 }

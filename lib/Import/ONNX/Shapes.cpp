@@ -32,9 +32,9 @@ static Results importConstantOfShape(Node &node) {
 }
 
 static Results importRange(Node &node) {
-  if (node.getElement(0).isF32())
-    return node.emitError() << "unsupported on floats";
   node.requireSameElement(node.inputs);
+  if (node.getElement(0).isF32())
+    return Values{node.countFloats(node[0], node[1], node[2])};
   Type wide = node.b.getI64Type();
   auto bounds = llvm::map_to_vector(
       node.inputs, [&](Value v) { return node.evaluate(v, wide); });
@@ -67,7 +67,7 @@ static Results importFlatten(Node &node) {
   int64_t given = node.getInt("axis", 1);
   FailureOr<int64_t> axis = given == rank ? rank : node.normalize(given, rank);
   if (failed(axis))
-    return failure();
+    return {};
   return Values{node.flatten(node[0], *axis)};
 }
 
@@ -80,10 +80,10 @@ static Results importUnsqueeze(Node &node) {
   int64_t rank = node.getRank(node[0]) + std::ssize(axes);
   auto emitError = [&] { return node.emitError(); };
   if (failed(verifyRank(rank, emitError)))
-    return failure();
+    return {};
   FailureOr<llvm::SmallBitVector> inserted = getAxisSet(axes, rank, emitError);
   if (failed(inserted))
-    return failure();
+    return {};
   if (inserted->count() != axes.size())
     return emitError() << "axes [" << axes << "] name an axis twice";
   Value result = node[0];

@@ -2,6 +2,8 @@
 
 #include "Tensor.h"
 
+#include "Dialect/Weights.h"
+#include "llvm/Support/Endian.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
@@ -12,17 +14,27 @@ using namespace mlir::qgraph::onnx;
 namespace fs = llvm::sys::fs;
 namespace path = llvm::sys::path;
 
+Narrow qgraph::onnx::getNarrow(int64_t type) {
+  for (Narrow narrow : {Narrow::Half, Narrow::UInt4, Narrow::Int4})
+    if (type == static_cast<int64_t>(narrow))
+      return narrow;
+  return Narrow::No;
+}
+
 FailureOr<Type> qgraph::onnx::convertElement(int64_t type, MLIRContext *context,
                                              EmitErrorFn emitError) {
   Builder b(context);
   switch (type) {
   case TensorProto::FLOAT:
+  case TensorProto::FLOAT16:
     return Type(b.getF32Type());
   case TensorProto::BOOL:
     return Type(b.getI1Type());
   case TensorProto::INT8:
+  case llvm::to_underlying(Narrow::Int4):
     return Type(b.getI8Type());
   case TensorProto::UINT8:
+  case llvm::to_underlying(Narrow::UInt4):
     return Type(b.getIntegerType(8, /*isSigned=*/false));
   case TensorProto::INT16:
     return Type(b.getI16Type());
@@ -74,10 +86,19 @@ FailureOr<TensorType> qgraph::onnx::convertType(const ValueInfoProto &info,
   return type;
 }
 
-/// Where `location` leads, links followed, if that is beneath `folder`.
-static FailureOr<std::string> findBeneath(StringRef folder, StringRef location,
-                                          EmitErrorFn emitError) {
-  if (folder.empty())
+static bool isBeneath(StringRef file, StringRef folder) {
+  SmallString<128> root;
+  return !folder.empty() && !fs::real_path(folder, root) &&
+         std::mismatch(path::begin(root), path::end(root), path::begin(file),
+                       path::end(file))
+                 .first == path::end(root);
+}
+
+/// Where `location` leads, links followed, if data may be read from there.
+static FailureOr<std::string> findData(const DataFolders &folders,
+                                       StringRef location,
+                                       EmitErrorFn emitError) {
+  if (folders.named.empty())
     return emitError() << "its data is in '" << location
                        << "', so the model must be read from a file";
   SmallString<128> given(location);
@@ -90,16 +111,11 @@ static FailureOr<std::string> findBeneath(StringRef folder, StringRef location,
       (!given.empty() && *path::begin(given) == ".."))
     return refuse();
 
-  SmallString<128> root;
   SmallString<128> file;
-  for (std::error_code error :
-       {fs::real_path(folder, root), fs::real_path(folder + "/" + given, file)})
-    if (error)
-      return emitError() << "cannot read its data file '" << location
-                         << "': " << error.message();
-  if (std::mismatch(path::begin(root), path::end(root), path::begin(file),
-                    path::end(file))
-          .first != path::end(root))
+  if (std::error_code error = fs::real_path(folders.named + "/" + given, file))
+    return emitError() << "cannot read its data file '" << location
+                       << "': " << error.message();
+  if (!isBeneath(file, folders.named) && !isBeneath(file, folders.real))
     return refuse();
   if (!fs::is_regular_file(file))
     return emitError() << "its data file '" << location
@@ -107,8 +123,10 @@ static FailureOr<std::string> findBeneath(StringRef folder, StringRef location,
   return std::string(file);
 }
 
-static FailureOr<Bytes> readExternal(const TensorProto &tensor, uint64_t size,
-                                     StringRef folder, EmitErrorFn emitError) {
+static FailureOr<std::string> readExternal(const TensorProto &tensor,
+                                           uint64_t size,
+                                           const DataFolders &folders,
+                                           EmitErrorFn emitError) {
   StringRef location;
   uint64_t offset = 0;
   uint64_t length = size;
@@ -124,7 +142,7 @@ static FailureOr<Bytes> readExternal(const TensorProto &tensor, uint64_t size,
   if (length != size)
     return emitError() << "expected " << size << " bytes of data, found "
                        << length;
-  FailureOr<std::string> file = findBeneath(folder, location, emitError);
+  FailureOr<std::string> file = findData(folders, location, emitError);
   if (failed(file))
     return failure();
   if (uint64_t whole = 0;
@@ -137,34 +155,50 @@ static FailureOr<Bytes> readExternal(const TensorProto &tensor, uint64_t size,
   if (!buffer)
     return emitError() << "cannot read its data file '" << location
                        << "': " << buffer.getError().message();
-  return Bytes((*buffer)->getBufferStart(), (*buffer)->getBufferEnd());
+  return (*buffer)->getBuffer().str();
 }
 
 /// The low `width` bytes of each of `values`.
 template <typename T>
-static Bytes pack(const google::protobuf::RepeatedField<T> &values,
-                  int64_t width) {
-  Bytes bytes;
+static std::string pack(const google::protobuf::RepeatedField<T> &values,
+                        int64_t width) {
+  std::string bytes;
   for (T value : values)
-    llvm::append_range(bytes,
-                       ArrayRef(reinterpret_cast<const char *>(&value), width));
+    bytes.append(reinterpret_cast<const char *>(&value), width);
   return bytes;
 }
 
-static Bytes readInline(const TensorProto &tensor, Type element) {
+static std::string takeInline(const TensorProto &tensor, int64_t width) {
+  // The importer owns the message.
   if (tensor.has_raw_data())
-    return Bytes(tensor.raw_data().begin(), tensor.raw_data().end());
-  int64_t width = getElementBytes(element);
-  if (element.isF32())
+    return std::move(*const_cast<TensorProto &>(tensor).mutable_raw_data());
+  if (tensor.data_type() == TensorProto::FLOAT)
     return pack(tensor.float_data(), width);
-  return element.isInteger(64) ? pack(tensor.int64_data(), width)
-                               : pack(tensor.int32_data(), width);
+  return width == 8 ? pack(tensor.int64_data(), width)
+                    : pack(tensor.int32_data(), width);
 }
 
-FailureOr<DenseElementsAttr> qgraph::onnx::readTensor(const TensorProto &tensor,
-                                                      StringRef dataFolder,
-                                                      MLIRContext *context,
-                                                      EmitErrorFn emitError) {
+static std::string widenHalves(StringRef stored) {
+  static const std::vector<float> values = [] {
+    std::vector<float> all;
+    for (uint64_t bits : llvm::seq(1 << 16))
+      all.push_back(
+          APFloat(APFloat::IEEEhalf(), APInt(16, bits)).convertToFloat());
+    return all;
+  }();
+  std::string bytes(2 * stored.size(), 0);
+  for (size_t at = 0; at < stored.size(); at += 2)
+    std::memcpy(&bytes[2 * at],
+                &values[llvm::support::endian::read16le(stored.data() + at)],
+                4);
+  return bytes;
+}
+
+FailureOr<ElementsAttr> TensorReader::take(const TensorProto &tensor,
+                                           bool mayBeResource,
+                                           EmitErrorFn emitError) {
+  if (ElementsAttr known = taken.lookup(&tensor))
+    return known;
   FailureOr<Type> element =
       convertElement(tensor.data_type(), context, emitError);
   Dims dims(tensor.dims().begin(), tensor.dims().end());
@@ -173,15 +207,42 @@ FailureOr<DenseElementsAttr> qgraph::onnx::readTensor(const TensorProto &tensor,
   if (llvm::any_of(dims, [](int64_t size) { return size < 0; }))
     return emitError() << "shape [" << dims << "] has a negative size";
   auto type = RankedTensorType::get(dims, *element);
-  int64_t size = getTensorBytes(type);
-  FailureOr<Bytes> bytes =
+  Narrow narrow = getNarrow(tensor.data_type());
+  int64_t ratio = narrow == Narrow::No ? 1 : 2;
+  int64_t size = llvm::divideCeilSigned(getTensorBytes(type), ratio);
+  FailureOr<std::string> bytes =
       tensor.data_location() == TensorProto::EXTERNAL
-          ? readExternal(tensor, size, dataFolder, emitError)
-          : readInline(tensor, *element);
+          ? readExternal(tensor, size, folders, emitError)
+          : takeInline(tensor, llvm::divideCeilSigned(getElementBytes(*element),
+                                                      ratio));
   if (failed(bytes))
     return failure();
   if (std::ssize(*bytes) != size)
     return emitError() << "expected " << size << " bytes of data, found "
                        << bytes->size();
-  return getConstantFromBytes(type, *bytes);
+  if (narrow != Narrow::No)
+    bytes = narrow == Narrow::Half ? widenHalves(*bytes)
+                                   : widenNibbles(*bytes, type.getNumElements(),
+                                                  narrow == Narrow::Int4);
+  if (mayBeResource && size >= leastResourceBytes && dims.size() > 1 &&
+      !element->isInteger(1))
+    return taken[&tensor] = createResource(type, "weights", std::move(*bytes));
+  return taken[&tensor] =
+             getConstantFromBytes(type, {bytes->data(), bytes->size()});
+}
+
+FailureOr<DenseElementsAttr> TensorReader::read(const TensorProto &tensor,
+                                                EmitErrorFn emitError) {
+  FailureOr<ElementsAttr> value =
+      take(tensor, /*mayBeResource=*/false, emitError);
+  if (failed(value))
+    return failure();
+  if (auto resource = dyn_cast<DenseResourceElementsAttr>(*value))
+    return getConstantFromBytes(resource.getType(), resource.getData());
+  return cast<DenseElementsAttr>(*value);
+}
+
+FailureOr<ElementsAttr> TensorReader::readWeights(const TensorProto &tensor,
+                                                  EmitErrorFn emitError) {
+  return take(tensor, /*mayBeResource=*/true, emitError);
 }

@@ -59,9 +59,37 @@ static Dims readSpatial(Node &node, StringRef name, int64_t perAxis,
   return values;
 }
 
-FailureOr<Placement> Placement::read(Node &node, Value image, Dims taps) {
+/// Where SAME windows leave cells over, ONNX Runtime shares those out as it
+/// does padding, and so starts late. The padding to share is `-spare + lean`.
+static Value skipSpareCells(Node &node, Value image, const Placement &window,
+                            int64_t lean) {
+  Dims starts(4, 0);
+  for (size_t axis : {0, 1}) {
+    int64_t stride = window.strides[axis];
+    int64_t size = node.getDims(image)[1 + axis];
+    if (ShapedType::isDynamic(window.taps[axis]))
+      continue;
+    int64_t reach = (window.taps[axis] - 1) * window.dilations[axis] + 1;
+    if (stride - reach - lean < 2)
+      continue;
+    if (ShapedType::isDynamic(size))
+      node.emitUnknown("this auto_pad with a stride over an open size", image,
+                       Need::Shape);
+    else
+      starts[1 + axis] =
+          std::max<int64_t>(0, ((size - 1) % stride + 1 - reach - lean) / 2);
+  }
+  if (starts == Dims(4, 0))
+    return image;
+  return node.apply<StridedSliceOp>(image, node.indices(starts),
+                                    node.indices(Dims(4, maxElements)),
+                                    node.indices(Dims(4, 1)));
+}
+
+FailureOr<Placement> Placement::read(Node &node, Value &image, Dims taps) {
   if (node.hasFailed())
     return failure();
+  bool isConvolution = !taps.empty();
   if (node.find("kernel_shape", AttributeProto::INTS) || taps.empty()) {
     Dims given = readSpatial(node, "kernel_shape", 1, 1);
     if (!node.find("kernel_shape", AttributeProto::INTS))
@@ -92,6 +120,10 @@ FailureOr<Placement> Placement::read(Node &node, Value image, Dims taps) {
   window.same = mode.starts_with("SAME");
   if (window.same || mode == "VALID")
     window.padding.assign(4, 0);
+  if (window.same)
+    image = skipSpareCells(node, image, window,
+                           (isConvolution ? 1 : 0) +
+                               (mode == "SAME_LOWER" ? 1 : 0));
   if (mode == "SAME_LOWER") {
     if (failed(window.resolve(node, image)))
       return failure();
@@ -109,8 +141,8 @@ LogicalResult Placement::resolve(Node &node, Value image) {
     if (stride == 1)
       dims[1 + axis] = 1;
     if (ShapedType::isDynamicShape({dims[1 + axis], taps[axis]})) {
-      node.emitError()
-          << "this auto_pad is unsupported with a stride over an open size";
+      node.emitUnknown("this auto_pad with a stride over an open size", image,
+                       Need::Shape);
       return failure();
     }
   }

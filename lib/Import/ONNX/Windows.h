@@ -24,8 +24,9 @@ Value fromImage(Node &node, Value image);
 
 /// A node's window, over two axes.
 struct Placement {
-  /// `taps` has an entry for each axis of the node's own, which are one or two.
-  static FailureOr<Placement> read(Node &node, Value image, Dims taps);
+  /// `taps` has an entry for each axis of the node's own, which are one or two;
+  /// a pool has none. `image` loses the cells that come before every window.
+  static FailureOr<Placement> read(Node &node, Value &image, Dims taps);
 
   /// Fills in `padding`, if it was left to `same`. The image's size must be
   /// known, unless the stride is 1.

@@ -14,9 +14,10 @@ static Values tabulate(Node &node, function_ref<float(float)> function) {
   Quantization input = node.getInputType();
   float scale = node.getResultType().scale;
   if (input.bits == 16) {
-    auto knots = sampleFunction(input.scale, input.zeroPoint, scale, function);
+    auto samples =
+        sampleFunction(input.scale, input.zeroPoint, scale, function);
     return {node.fromStored(
-        interpolateSamples(node, knots, node.getStored(node[0])))};
+        interpolateSamples(node, samples, node.getStored(node[0])))};
   }
   return {node.createLookup(node[0], [&](int32_t x) {
     return function(input.scale * static_cast<float>(x - input.zeroPoint)) *
@@ -37,14 +38,6 @@ static Formula toSigmoidPosition(Node &node, int exactShifts) {
   for (; factor <= 32767.0 / 2 && shift <= 30; ++shift)
     factor *= 2;
   return (x * std::floor(factor) + (shift > 0 ? 1 << (shift - 1) : 0)) >> shift;
-}
-
-/// `sigmoid(|position| / 24 / 2^bits)`, with `16 + bits` fraction bits.
-static Formula followSigmoid(Node &node, const Formula &position, int bits,
-                             int32_t most) {
-  Formula size = max(abs(position), 0.0);
-  auto [start, rest] = followKnots(node, getSigmoidKnots(), size, bits);
-  return select(size < (255 << bits), (start << bits) + rest, most);
 }
 
 /// TFLite Micro's 8-bit logistic and tanh. `function` takes the input's steps
@@ -70,15 +63,11 @@ static Value tabulateInFixedPoint(
   });
 }
 
-static Values importLogistic(Node &node) {
+static Results importLogistic(Node &node) {
   if (node.isFloat())
     return {node.evaluate(sigmoid(node[0]))};
-  if (isQuantizedTo16Bits(node[0])) {
-    Formula position = toSigmoidPosition(node, 1);
-    Formula upper = followSigmoid(node, position, 9, 0x7fff << 10);
-    return {node.fromStored(
-        (select(position < 0.0, (1 << 25) - 1 - upper, upper) + 512) >> 10)};
-  }
+  if (isQuantizedTo16Bits(node[0]))
+    return {node.fromStored(followLogistic(node, toSigmoidPosition(node, 1)))};
   if (node.runtime != TFLiteRuntime::Micro)
     return tabulate(node, [](float x) { return 1 / (1 + std::exp(-x)); });
   int32_t least = node.getResultType().getStorageRange().min;
@@ -91,15 +80,11 @@ static Values importLogistic(Node &node) {
       })};
 }
 
-static Values importTanh(Node &node) {
+static Results importTanh(Node &node) {
   if (node.isFloat())
     return {node.evaluate(tanh(Formula(node[0])))};
-  if (isQuantizedTo16Bits(node[0])) {
-    Formula position = toSigmoidPosition(node, 2);
-    Formula upper = followSigmoid(node, position, 8, 0xffff << 8) - (1 << 23);
-    return {node.fromStored((select(position < 0.0, -1 - upper, upper) + 128) >>
-                            8)};
-  }
+  if (isQuantizedTo16Bits(node[0]))
+    return {node.fromStored(followTanh(node, toSigmoidPosition(node, 2)))};
   if (node.runtime != TFLiteRuntime::Micro)
     return tabulate(node, [](float x) { return std::tanh(x); });
   int32_t middle = node.getResultType().getStorageRange().min + 128;
@@ -111,13 +96,13 @@ static Values importTanh(Node &node) {
       })};
 }
 
-static Values importExp(Node &node) {
+static Results importExp(Node &node) {
   if (node.isFloat())
     return {node.evaluate(exp(Formula(node[0])))};
   return tabulate(node, [](float x) { return std::exp(x); });
 }
 
-static Values importLog(Node &node) {
+static Results importLog(Node &node) {
   if (node.isFloat())
     return {node.evaluate(log(Formula(node[0])))};
   Quantization result = node.getResultType();
@@ -126,15 +111,15 @@ static Values importLog(Node &node) {
   return tabulate(node, [&](float x) { return x <= 0 ? least : std::log(x); });
 }
 
-static Values importElu(Node &node) {
+static Results importElu(Node &node) {
   if (!node.isFloat())
     return tabulate(node, [](float x) { return x < 0 ? std::expm1(x) : x; });
   Formula x = node[0];
-  return {node.evaluate(select(x < 0.0, exp(x) - 1, x))};
+  return {node.evaluate(select(x < 0.0, expm1(x), x))};
 }
 
-static Values importGelu(Node &node) {
-  bool isApproximate = node.getOption(&GeluOptions::approximate);
+static Results importGelu(Node &node) {
+  bool isApproximate = node.getOption(&GeluOptionsT::approximate);
   constexpr float rootOfHalf = std::numbers::sqrt2_v<float> / 2;
   auto approximate = [](const auto &x) {
     using std::tanh;
@@ -149,7 +134,7 @@ static Values importGelu(Node &node) {
     });
   Formula x = node[0];
   return {node.evaluate(isApproximate ? approximate(x)
-                                      : 0.5 * x * (1 + erf(x * rootOfHalf)))};
+                                      : 0.5 * x * erfc(x * -rootOfHalf))};
 }
 
 /// A multiplier with its mantissa rounded to 15 bits.
@@ -161,7 +146,7 @@ static Multiplier splitNarrowly(double ratio) {
 }
 
 // In 16 bits, with seven fraction bits added to the input.
-static Values importHardSwish(Node &node) {
+static Results importHardSwish(Node &node) {
   if (node.isFloat()) {
     Formula x = node[0];
     return {node.evaluate(x * clamp(x + 3, 0.0, 6) / 6)};
@@ -192,8 +177,8 @@ static Values importHardSwish(Node &node) {
   })};
 }
 
-static Values importLeakyRelu(Node &node) {
-  float alpha = node.getOption(&LeakyReluOptions::alpha);
+static Results importLeakyRelu(Node &node) {
+  float alpha = node.getOption(&LeakyReluOptionsT::alpha);
   if (node.isFloat()) {
     Formula x = node[0];
     return {node.evaluate(select(0.0 < x, x, x * alpha))};
@@ -209,7 +194,7 @@ static Values importLeakyRelu(Node &node) {
   })};
 }
 
-static Values importAbs(Node &node) {
+static Results importAbs(Node &node) {
   if (!isQuantized(node[0]))
     return {node.fromStored(abs(Formula(node[0])))};
   double ratio =
@@ -218,7 +203,7 @@ static Values importAbs(Node &node) {
       node.mapSteps([&](const Formula &x) { return scale(abs(x), ratio); })};
 }
 
-static Values importRsqrt(Node &node) {
+static Results importRsqrt(Node &node) {
   if (node.isFloat())
     return {node.evaluate(1 / sqrt(Formula(node[0])))};
   Quantization input = node.getInputType();
@@ -247,14 +232,18 @@ static Values limit(Node &node, ArrayAttr clamp) {
 }
 
 template <Activation Kind>
-static Values importRelu(Node &node) {
+static Results importRelu(Node &node) {
+  // Unlike the fused one, it lets infinity through.
+  if (Kind == Activation::RELU && node.isFloat())
+    return limit(node, node.b.getF64ArrayAttr(
+                           {0, std::numeric_limits<double>::infinity()}));
   // Micro's RELU6 works in the input's scale, whatever the result's is.
   if (Kind == Activation::RELU6 && node.runtime == TFLiteRuntime::Micro)
     node.resultElement = node.getElement(0);
   return limit(node, node.getClamp(Kind));
 }
 
-static Values importRelu0To1(Node &node) {
+static Results importRelu0To1(Node &node) {
   if (node.isFloat())
     return limit(node, node.b.getF64ArrayAttr({0, 1}));
   Quantization result = node.getResultType();
@@ -264,11 +253,14 @@ static Values importRelu0To1(Node &node) {
 }
 
 template <Formula (*Function)(const Formula &)>
-static Values importPlain(Node &node) {
+static Results importPlain(Node &node) {
   return {node.fromStored(Function(node[0]))};
 }
 
-static Formula ceil(const Formula &x) { return -floor(-x); }
+// The reference rounds up from the floor, so -0.25 gives +0.
+static Formula roundFromFloor(const Formula &x) {
+  return select(x < 0.0, roundEven(x) + 0.0, roundEven(x));
+}
 static Formula negate(const Formula &x) { return -x; }
 static Formula square(const Formula &x) { return x * x; }
 static Formula logicalNot(const Formula &x) { return equal(x, 0.0); }
@@ -277,7 +269,8 @@ ArrayRef<OperatorInfo> qgraph::tflite::getActivationOperators() {
   using enum BuiltinOperator;
   static const OperatorInfo operators[] = {
       {ABS, "x>x", Number, importAbs},
-      {CEIL, "x>x", Float, importPlain<::ceil>},
+      {CEIL, "x>x", Float, importPlain<qgraph::ceil>},
+      {COS, "x>x", Float, importPlain<qgraph::cos>},
       {ELU, "x>x", Float | Quantized8, importElu},
       {EXP, "x>x", Real, importExp},
       {FLOOR, "x>x", Float, importPlain<qgraph::floor>},
@@ -292,8 +285,9 @@ ArrayRef<OperatorInfo> qgraph::tflite::getActivationOperators() {
       {RELU6, "x>x", Real, importRelu<Activation::RELU6>},
       {RELU_0_TO_1, "x>x", Real, importRelu0To1},
       {RELU_N1_TO_1, "x>x", Real, importRelu<Activation::RELU_N1_TO_1>},
-      {ROUND, "x>x", Float, importPlain<roundEven>},
+      {ROUND, "x>x", Float, importPlain<roundFromFloor>},
       {RSQRT, "x>x", Real, importRsqrt},
+      {SIN, "x>x", Float, importPlain<qgraph::sin>},
       {SQRT, "x>x", Float, importPlain<qgraph::sqrt>},
       {SQUARE, "x>x", Float, importPlain<square>},
       {TANH, "x>x", Real, importTanh},

@@ -21,8 +21,9 @@ static std::optional<std::array<int, 2>> findShifts(Node &node) {
 }
 
 template <typename OpT, typename OptionsT, typename Combine>
-static Values importSum(Node &node) {
+static Results importSum(Node &node) {
   Activation activation = node.getOption(&OptionsT::activation);
+  bool allowsShifts = node.getOption(&OptionsT::power_of_two);
   // Micro's integer ADD has no activation.
   if (node.resultElement.isInteger() && std::is_same_v<OpT, AddOp> &&
       node.runtime == TFLiteRuntime::Micro)
@@ -31,8 +32,7 @@ static Values importSum(Node &node) {
     return {node.fromStored(
         node.activate(Combine()(node[0], node[1]), activation))};
   ArrayAttr clamp = node.getClamp(activation);
-  if (auto shifts = findShifts(node);
-      shifts && node.getOption(&OptionsT::power_of_two)) {
+  if (auto shifts = findShifts(node); shifts && allowsShifts) {
     Formula lhs = shiftRightRounding(node.getSteps(node[0]), shifts->front());
     Formula rhs = shiftRightRounding(node.getSteps(node[1]), shifts->back());
     return {node.fromSteps(Combine()(lhs, rhs), clamp)};
@@ -41,8 +41,8 @@ static Values importSum(Node &node) {
                           node.getRescale(RatioPrecision::F64))};
 }
 
-static Values importMul(Node &node) {
-  Activation activation = node.getOption(&MulOptions::activation);
+static Results importMul(Node &node) {
+  Activation activation = node.getOption(&MulOptionsT::activation);
   if (node.resultElement.isInteger())
     return {
         node.fromStored(node.activate(Formula(node[0]) * node[1], activation))};
@@ -51,22 +51,17 @@ static Values importMul(Node &node) {
                             node.getRescale(RatioPrecision::F32))};
 }
 
-static Formula requireDivisor(Node &node, const Formula &divisor) {
-  node.requireDomain(0.0 < abs(i64(divisor)));
-  return divisor;
-}
-
-static Values importDiv(Node &node) {
-  Activation activation = node.getOption(&DivOptions::activation);
+static Results importDiv(Node &node) {
+  Activation activation = node.getOption(&DivOptionsT::activation);
   if (node.isFloat())
     return {
         node.evaluate(node.activate(Formula(node[0]) / node[1], activation))};
   if (node.resultElement.isInteger())
     return {node.fromStored(node.activate(
-        divideIntegers(node[0], requireDivisor(node, node[1])), activation))};
+        divideIntegers(node[0], node.requireDivisor(node[1])), activation))};
 
   // Both sides move up to the top bit, and the divisor is inverted there.
-  Formula given = requireDivisor(node, node.getSteps(node[1]));
+  Formula given = node.requireDivisor(node.getSteps(node[1]));
   Formula divisor = max(abs(given), 1);
   Formula dividend = node.getSteps(node[0]) * sign(given);
   Formula divisorRoom = countLeadingZeros(divisor) - 1;
@@ -83,19 +78,19 @@ static Values importDiv(Node &node) {
                          node.getClamp(activation))};
 }
 
-static Values importFloorDiv(Node &node) {
+static Results importFloorDiv(Node &node) {
   if (node.isFloat())
     return {node.evaluate(f32(floor(f64(node[0]) / f64(node[1]))))};
-  Formula divisor = requireDivisor(node, node[1]);
+  Formula divisor = node.requireDivisor(node[1]);
   return {node.fromStored(
       divideIntegers(i64(node[0]) - wrap(node[0], divisor), divisor))};
 }
 
-static Values importFloorMod(Node &node) {
-  return {node.fromStored(wrap(node[0], requireDivisor(node, node[1])))};
+static Results importFloorMod(Node &node) {
+  return {node.fromStored(wrap(node[0], node.requireDivisor(node[1])))};
 }
 
-static Values importSquaredDifference(Node &node) {
+static Results importSquaredDifference(Node &node) {
   if (!isQuantized(node[0])) {
     Formula difference = Formula(node[0]) - node[1];
     return {node.fromStored(difference * difference)};
@@ -115,7 +110,7 @@ static Values importSquaredDifference(Node &node) {
                 std::ldexp(node.getResultType().scale, 2 * fractionBits)))};
 }
 
-static Values importPrelu(Node &node) {
+static Results importPrelu(Node &node) {
   if (node.isFloat()) {
     Formula x = node[0];
     return {node.evaluate(select(0.0 <= x, x, x * node[1]))};
@@ -132,14 +127,14 @@ static Values importPrelu(Node &node) {
 
 // These compare and pass on stored values, whatever their scales.
 template <bool IsMax>
-static Values importExtreme(Node &node) {
+static Results importExtreme(Node &node) {
   Formula lhs = node.getStored(node.withResultElement(node[0]));
   Formula rhs = node.getStored(node.withResultElement(node[1]));
   return {node.fromStored(select(IsMax ? rhs < lhs : lhs < rhs, lhs, rhs))};
 }
 
 template <bool ConditionPicksRows>
-static Values importSelect(Node &node) {
+static Results importSelect(Node &node) {
   Value condition = node[0];
   if (ConditionPicksRows && node.getRank(condition) == 1)
     condition = node.alongAxis(condition, 0, node.getRank(node[1]));
@@ -148,16 +143,16 @@ static Values importSelect(Node &node) {
   return {node.fromStored(select(condition, ifTrue, ifFalse))};
 }
 
-static Values importAnd(Node &node) {
+static Results importAnd(Node &node) {
   return {node.evaluate(Formula(node[0]) & node[1])};
 }
 
-static Values importOr(Node &node) {
+static Results importOr(Node &node) {
   return {node.evaluate(select(node[0], node[0], node[1]))};
 }
 
 template <Comparison Relation>
-static Values compare(Node &node) {
+static Results compare(Node &node) {
   RescaleAttr rescale =
       isQuantized(node[0]) ? node.getRescale(RatioPrecision::F64) : nullptr;
   return {node.build<CompareOp>(Relation, node[0], node[1], rescale)};
@@ -168,7 +163,7 @@ constexpr unsigned comparable = Plain | Quantized8;
 ArrayRef<OperatorInfo> qgraph::tflite::getArithmeticOperators() {
   using enum BuiltinOperator;
   static const OperatorInfo operators[] = {
-      {ADD, "xx>x", Number, importSum<AddOp, AddOptions, std::plus<Formula>>},
+      {ADD, "xx>x", Number, importSum<AddOp, AddOptionsT, std::plus<Formula>>},
       {DIV, "xx>x", Float | Quantized8 | Integer, importDiv},
       {EQUAL, "xx>b", comparable, compare<Comparison::Eq>},
       {FLOOR_DIV, "xx>x", Float | Integer, importFloorDiv},
@@ -188,7 +183,7 @@ ArrayRef<OperatorInfo> qgraph::tflite::getArithmeticOperators() {
       {SELECT_V2, "bpp>p", Movable, importSelect<false>},
       {SQUARED_DIFFERENCE, "xx>x", Float | Quantized8 | Integer,
        importSquaredDifference},
-      {SUB, "xx>x", Number, importSum<SubOp, SubOptions, std::minus<Formula>>},
+      {SUB, "xx>x", Number, importSum<SubOp, SubOptionsT, std::minus<Formula>>},
   };
   return operators;
 }

@@ -6,7 +6,7 @@ using namespace mlir;
 using namespace mlir::qgraph;
 using namespace mlir::qgraph::tflite;
 
-static Values importQuantize(Node &node) {
+static Results importQuantize(Node &node) {
   if (!isQuantized(node[0]))
     return {node.build<QuantizeOp>(node[0], Rounding::TiesAway,
                                    /*clamp=*/ArrayAttr())};
@@ -14,26 +14,28 @@ static Values importQuantize(Node &node) {
                                    node.getRescale(RatioPrecision::F64))};
 }
 
-static Values importDequantize(Node &node) {
+static Results importDequantize(Node &node) {
   // Weights in float16 have been read as float32.
   if (node.getElement(0).isF32())
     return {node[0]};
   return {node.build<DequantizeOp>(node[0])};
 }
 
-static Values importFakeQuant(Node &node) {
-  const auto *options = node.requireOptions<FakeQuantOptions>();
-  if (!options)
-    return {};
-  Value low = createFloat(node.b, node.b.getLoc(), options->min());
-  Value high = createFloat(node.b, node.b.getLoc(), options->max());
-  return {node.build<FakeQuantOp>(node[0], low, high, FakeQuantForm::TFLite,
-                                  static_cast<uint64_t>(options->num_bits()),
-                                  options->narrow_range())};
+static Results importFakeQuant(Node &node) {
+  using Options = FakeQuantOptionsT;
+  node.requireOptions<Options>();
+  Value low =
+      createFloat(node.b, node.b.getLoc(), node.getOption(&Options::min));
+  Value high =
+      createFloat(node.b, node.b.getLoc(), node.getOption(&Options::max));
+  return {node.build<FakeQuantOp>(
+      node[0], low, high, FakeQuantForm::TFLite,
+      static_cast<uint64_t>(node.getOption(&Options::num_bits)),
+      node.getOption(&Options::narrow_range))};
 }
 
 // Stored values are cast; scales take no part.
-static Values importCast(Node &node) {
+static Results importCast(Node &node) {
   Formula stored = node.getStored(node[0]);
   if (node.resultElement.isInteger(1))
     return {node.evaluate(equal(equal(stored, 0.0), 0.0))};

@@ -1,28 +1,54 @@
 //===- Convolution.cpp - Convolutions and matmuls -------------------------===//
 
 #include "Products.h"
+#include "Scope.h"
 
 using namespace mlir;
 using namespace mlir::qgraph;
 using namespace mlir::qgraph::tflite;
 
-static Products describeConvolution(Node &node, Value input, Value bias,
-                                    Activation activation) {
-  Value weights = node[1];
-  bool isInt8 = isQuantized(weights) && node.getInputType(1).isSigned;
-  // The reference's int8 kernels would ignore such a zero point.
-  if (isInt8)
-    for (const Quantization &q : getChannelQuantizations(weights.getType()))
+/// A zero point of int8 weights that is not 0; else 0.
+static int32_t findWeightZeroPoint(Node &node) {
+  if (isQuantized(node[1]) && node.getInputType(1).isSigned)
+    for (const Quantization &q : getChannelQuantizations(node[1].getType()))
       if (q.zeroPoint != 0)
-        node.emitError() << "expected int8 weights with zero point 0, found "
-                         << q.zeroPoint;
-  return {.input = input,
-          .weights = weights,
-          .bias = bias,
-          .activation = activation,
-          .precision =
-              isInt8 ? RatioPrecision::F64 : RatioPrecision::F32Product,
-          .scaledAxes = {1, 2, 3}};
+        return q.zeroPoint;
+  return 0;
+}
+
+template <typename OptionsT>
+static Products describeConvolution(Node &node, Value input, Value bias) {
+  node.requireOptions<OptionsT>();
+  // The format forbids it, and the reference's kernels would ignore it.
+  if (int32_t zeroPoint = findWeightZeroPoint(node))
+    node.emitError() << "expected int8 weights with zero point 0, found "
+                     << zeroPoint;
+  bool isInt8 = isQuantized(node[1]) && node.getInputType(1).isSigned;
+  Products products{.input = input,
+                    .weights = node[1],
+                    .bias = bias,
+                    .activation = node.getOption(&OptionsT::activation),
+                    .precision = isInt8 ? RatioPrecision::F64
+                                        : RatioPrecision::F32Product,
+                    .scaledAxes = {1, 2, 3}};
+  if constexpr (requires { &OptionsT::bias_type; })
+    products.biasType = node.getOption(&OptionsT::bias_type);
+  return products;
+}
+
+/// Only the int16 and hybrid kernels use the option, and old files have it
+/// wrong.
+static void checkDepthMultiplier(Node &node) {
+  int64_t given = node.getOption(&DepthwiseConv2DOptionsT::depth_multiplier);
+  if (!isQuantizedTo16Bits(node[0]) &&
+      (!node.isFloat() || !isQuantized(node[1])))
+    return;
+  ArrayRef<int64_t> from = node.getDims(node[0]).take_back();
+  ArrayRef<int64_t> to = node.getDims(node[1]).take_back();
+  if (given != 0 && !from.empty() && !to.empty() &&
+      ShapedType::isStaticShape({from[0], to[0]}) && from[0] * given != to[0])
+    node.emitError() << "a depth multiplier of " << given << " from " << from[0]
+                     << " to " << to[0] << " channels is unsupported";
 }
 
 /// The reference has two hybrid kernels, and picks by these facts.
@@ -37,13 +63,11 @@ static bool hasGroupsOrDistinctScales(Node &node) {
 }
 
 template <typename OpT, typename OptionsT>
-static Values importConvolution(Node &node) {
-  const auto *options = node.requireOptions<OptionsT>();
-  if (!options)
-    return {};
-  bool same = node.isSamePadding(options->padding());
-  Products products =
-      describeConvolution(node, node[0], node[2], options->activation());
+static Results importConvolution(Node &node) {
+  Products products = describeConvolution<OptionsT>(node, node[0], node[2]);
+  bool same = node.isSamePadding(node.getOption(&OptionsT::padding));
+  if (std::is_same_v<OpT, DepthwiseConv2DOp>)
+    checkDepthMultiplier(node);
   if (std::is_same_v<OpT, Conv2DOp> && node.isFloat() && isQuantized(node[1]))
     products.isAsymmetric = products.scalesInTurn =
         hasGroupsOrDistinctScales(node);
@@ -53,28 +77,25 @@ static Values importConvolution(Node &node) {
           RescaleAttr rescale) {
         return node.create<OpT>(
             element, input, node[1], bias,
-            node.getPair(options->stride_h(), options->stride_w()),
-            node.getPair(options->dilation_h(), options->dilation_w()),
+            node.getPair(&OptionsT::stride_h, &OptionsT::stride_w),
+            node.getPair(&OptionsT::dilation_h, &OptionsT::dilation_w),
             /*padding=*/DenseI64ArrayAttr(), same, clamp, rescale);
       })};
 }
 
-static Values importTransposeConv(Node &node) {
-  const auto *options = node.requireOptions<TransposeConvOptions>();
-  if (!options)
-    return {};
-  bool same = node.isSamePadding(options->padding());
-  Products products =
-      describeConvolution(node, node[2], node[3], options->activation());
-  return {buildProducts(node, products,
-                        [&](Type element, Value input, Value bias,
-                            ArrayAttr clamp, RescaleAttr rescale) {
-                          return node.create<TransposeConv2DOp>(
-                              element, input, node[1], node[0], bias,
-                              node.getPair(options->stride_h(),
-                                           options->stride_w()),
-                              same, clamp, rescale);
-                        })};
+static Results importTransposeConv(Node &node) {
+  using Options = TransposeConvOptionsT;
+  Products products = describeConvolution<Options>(node, node[2], node[3]);
+  bool same = node.isSamePadding(node.getOption(&Options::padding));
+  return {
+      buildProducts(node, products,
+                    [&](Type element, Value input, Value bias, ArrayAttr clamp,
+                        RescaleAttr rescale) {
+                      return node.create<TransposeConv2DOp>(
+                          element, input, node[1], node[0], bias,
+                          node.getPair(&Options::stride_h, &Options::stride_w),
+                          same, clamp, rescale);
+                    })};
 }
 
 /// `tensor` reshaped to `dims`, whose first entry is -1, unless it fits them.
@@ -86,10 +107,20 @@ static Value flatten(Node &node, Value tensor, ArrayRef<int64_t> dims) {
   return node.apply<ReshapeOp>(tensor, node.indices(dims));
 }
 
-static Values importFullyConnected(Node &node) {
-  using Options = FullyConnectedOptions;
+/// For the kernels that would ignore it, in the runtimes that do not refuse it.
+static void refuseWeightZeroPoint(Node &node) {
+  if (findWeightZeroPoint(node) != 0)
+    node.emitError()
+        << "per-channel or hybrid weights with a zero point are unsupported";
+}
+
+static Results importFullyConnected(Node &node) {
+  using Options = FullyConnectedOptionsT;
   if (node.getOption(&Options::weights_format) != 0)
     node.emitError() << "shuffled weights are unsupported";
+  const Blocks *blocks = node.scope.graph.getBlocks(node.op.inputs()->Get(1));
+  if (!blocks && (node.isFloat() || isPerAxis8Bit(node.getElement(1))))
+    refuseWeightZeroPoint(node);
   FailureOr<Dims> weightDims =
       getDimsOfRank(node[1], 2, "weights", [&] { return node.emitError(); });
   if (failed(weightDims))
@@ -98,14 +129,21 @@ static Values importFullyConnected(Node &node) {
                     .weights = node[1],
                     .bias = node[2] ? flatten(node, node[2], {-1}) : Value(),
                     .activation = node.getOption(&Options::activation),
+                    .biasType = node.getOption(&Options::bias_type),
                     .scaledAxes = {-1},
                     .isAsymmetric =
                         node.getOption(&Options::asymmetric_inputs)};
   if (!node.getOption(&Options::keep_num_dims)) {
     if (ShapedType::isDynamic(weightDims->back()))
-      node.emitError() << "weights of open depth are unsupported";
+      node.emitUnknown("an open depth of weights", node[1], Need::Shape);
     products.input = flatten(node, node[0], {-1, weightDims->back()});
   }
+  if (blocks)
+    return {buildBlockProducts(node, products, *blocks)};
+  // Its hybrid kernel does not keep floats finite.
+  if (node.isFloat() && isQuantized(node[1]) &&
+      products.activation == Activation::NONE)
+    products.activation.reset();
   if (node.runtime == TFLiteRuntime::LiteRT)
     products.method = RescaleMethod::Double;
   if (!isPerAxis8Bit(node.getElement(1)))
@@ -119,8 +157,8 @@ static Values importFullyConnected(Node &node) {
                         })};
 }
 
-static Values importBatchMatMul(Node &node) {
-  using Options = BatchMatMulOptions;
+static Results importBatchMatMul(Node &node) {
+  using Options = BatchMatMulOptionsT;
   auto orient = [&](Value matrices, bool isTransposed) {
     if (!isTransposed || node.getRank(matrices) < 2)
       return matrices;
@@ -130,9 +168,12 @@ static Values importBatchMatMul(Node &node) {
   };
   if (isPerAxis8Bit(node.getElement(1)))
     node.emitError() << "more than one scale is unsupported";
+  if (node.isFloat())
+    refuseWeightZeroPoint(node);
   Products products{
       .input = orient(node[0], node.getOption(&Options::transpose_lhs)),
       .weights = orient(node[1], node.getOption(&Options::transpose_rhs)),
+      .activation = std::nullopt,
       .precision = RatioPrecision::F32Product,
       .scaledAxes = {-1},
       .isAsymmetric = node.getOption(&Options::asymmetric_inputs)};
@@ -148,10 +189,10 @@ ArrayRef<OperatorInfo> qgraph::tflite::getConvolutionOperators() {
   using enum BuiltinOperator;
   static const OperatorInfo operators[] = {
       {BATCH_MATMUL, "xw>x", Real, importBatchMatMul},
-      {CONV_2D, "xwP>x", Real, importConvolution<Conv2DOp, Conv2DOptions>},
+      {CONV_2D, "xwP>x", Real, importConvolution<Conv2DOp, Conv2DOptionsT>},
       {DEPTHWISE_CONV_2D, "xwP>x", Real,
-       importConvolution<DepthwiseConv2DOp, DepthwiseConv2DOptions>},
-      {FULLY_CONNECTED, "xwP>x", Real, importFullyConnected},
+       importConvolution<DepthwiseConv2DOp, DepthwiseConv2DOptionsT>},
+      {FULLY_CONNECTED, "xmP>x", Real, importFullyConnected},
       {TRANSPOSE_CONV, "iwxP>x", Real, importTransposeConv},
   };
   return operators;

@@ -28,23 +28,35 @@ Formula invertOnePlus(const Formula &x);
 /// The exponent of a scale that is a power of two, or nearly.
 std::optional<int> findPowerOfTwo(float scale);
 
-/// The 513 knots of `function` over the reals that int16 spans. `T` is the
+/// The 513 samples of `function` over the reals that int16 spans. `T` is the
 /// precision in which they are computed.
 template <typename T>
 SmallVector<int32_t> sampleFunction(T inputScale, int32_t inputZeroPoint,
                                     T outputScale, function_ref<T(T)> function);
 
-/// The line through `knots`, which lie `2^bits` apart, at `position >= 0`. It
-/// is given as the knot before, and the rest with `bits` fraction bits.
-std::pair<Formula, Formula> followKnots(Node &node, ArrayRef<int32_t> knots,
-                                        const Formula &position, int bits);
+/// The line through `samples`, which lie `2^bits` apart, at `position >= 0`. It
+/// is given as the sample before, and the rest with `bits` fraction bits.
+std::pair<Formula, Formula> followSamples(Node &node, ArrayRef<int32_t> samples,
+                                          const Formula &position, int bits);
 
 /// What `sampleFunction` gave, at the int16 `x`.
-Formula interpolateSamples(Node &node, ArrayRef<int32_t> knots,
+Formula interpolateSamples(Node &node, ArrayRef<int32_t> samples,
                            const Formula &x);
 
-/// `sigmoid(i / 24)` in Q16, for `i` below 256, as the reference has it.
-SmallVector<int32_t> getSigmoidKnots();
+/// The int16 logistic and tanh that follow a table, in Q15. `position` is the
+/// real input times `3 * 2^12`.
+Formula followLogistic(Node &node, const Formula &position);
+Formula followTanh(Node &node, const Formula &position);
+
+/// `x / 2^amount`, as `shiftRightRounding` gives it, for an `x` that is far
+/// enough from the ends of an i32 to need no wider type.
+Formula shiftSmallRight(const Formula &x, int amount);
+Formula saturateToInt16(const Formula &x);
+
+/// The logistic of an int16 in Q12, and the tanh of one with `fractionBits`,
+/// as the LSTM computes them. Both are in Q15.
+Formula computeLogistic(const Formula &x);
+Formula computeTanh(const Formula &x, int fractionBits);
 
 } // namespace mlir::qgraph::tflite
 

@@ -6,8 +6,8 @@ using namespace mlir;
 using namespace mlir::qgraph;
 using namespace mlir::qgraph::tflite;
 
-static Values importResizeBilinear(Node &node) {
-  using Options = ResizeBilinearOptions;
+static Results importResizeBilinear(Node &node) {
+  using Options = ResizeBilinearOptionsT;
   return {node.build<ResizeOp>(node.withResultElement(node[0]), node[1],
                                node.getOption(&Options::align_corners),
                                node.getOption(&Options::half_pixel),
@@ -15,8 +15,8 @@ static Values importResizeBilinear(Node &node) {
                                    node.getResultType().isSigned)};
 }
 
-static Values importResizeNearest(Node &node) {
-  using Options = ResizeNearestNeighborOptions;
+static Results importResizeNearest(Node &node) {
+  using Options = ResizeNearestNeighborOptionsT;
   bool alignsCorners = node.getOption(&Options::align_corners);
   Value image = node.withResultElement(node[0]);
   auto emitError = [&] { return node.emitError(); };
@@ -42,8 +42,8 @@ static Values importResizeNearest(Node &node) {
 }
 
 template <typename OptionsT>
-static Values importDepthMove(Node &node) {
-  constexpr bool toDepth = std::is_same_v<OptionsT, SpaceToDepthOptions>;
+static Results importDepthMove(Node &node) {
+  constexpr bool toDepth = std::is_same_v<OptionsT, SpaceToDepthOptionsT>;
   int32_t side = node.getOption(&OptionsT::block);
   if (side < 1)
     node.emitError() << "expected a positive block size, found " << side;
@@ -71,8 +71,10 @@ static Values importDepthMove(Node &node) {
 
 // A signal is an image one pixel high, as in the convolution that follows.
 template <typename OpT>
-static Values importBatchMove(Node &node) {
-  Value image = node.withResultElement(node[0]);
+static Results importBatchMove(Node &node) {
+  Value image = std::is_same_v<OpT, SpaceToBatchOp>
+                    ? node.preparePadding(node[0])
+                    : node.withResultElement(node[0]);
   bool isSignal = node.getRank(image) == 3;
   Dims block = node.getConstantList(1, "a block shape", isSignal ? 1 : 2);
   if (!isSignal)
@@ -92,11 +94,11 @@ ArrayRef<OperatorInfo> qgraph::tflite::getImageOperators() {
   using enum BuiltinOperator;
   static const OperatorInfo operators[] = {
       {BATCH_TO_SPACE_ND, "pii>p", Movable, importBatchMove<BatchToSpaceOp>},
-      {DEPTH_TO_SPACE, "p>p", Movable, importDepthMove<DepthToSpaceOptions>},
+      {DEPTH_TO_SPACE, "p>p", Movable, importDepthMove<DepthToSpaceOptionsT>},
       {RESIZE_BILINEAR, "xi>x", Real, importResizeBilinear},
       {RESIZE_NEAREST_NEIGHBOR, "pi>p", Movable, importResizeNearest},
       {SPACE_TO_BATCH_ND, "pii>p", Movable, importBatchMove<SpaceToBatchOp>},
-      {SPACE_TO_DEPTH, "p>p", Movable, importDepthMove<SpaceToDepthOptions>},
+      {SPACE_TO_DEPTH, "p>p", Movable, importDepthMove<SpaceToDepthOptionsT>},
   };
   return operators;
 }

@@ -1,54 +1,39 @@
 //===- Importer.cpp - Read TensorFlow Lite models -------------------------===//
 
-#include "Operators.h"
-#include "Selection.h"
+#include "Scope.h"
 
-#include "../UnsupportedOps.h"
-#include "mlir/Dialect/Func/IR/FuncOps.h"
-
-#include "quant-opt/Import/TFLite.h"
-#include "llvm/ADT/MapVector.h"
+#include "../Importers.h"
 
 using namespace mlir;
 using namespace mlir::qgraph;
 using tflite::elementsOf;
 
 namespace {
-/// Builds `@main` from a subgraph, whose operators are stored in running order.
+/// Builds `@main` from a subgraph.
 class Importer {
 public:
   Importer(const tflite::Subgraph &graph, const tflite::Selection &selection,
            TFLiteRuntime runtime, ModuleOp module)
-      : graph(graph), selection(selection), runtime(runtime),
-        b(module.getLoc(), module.getBodyRegion()) {}
+      : graph(graph), selection(selection),
+        b(module.getLoc(), module.getBodyRegion()), shared{b, runtime},
+        scope(shared, graph) {}
 
-  LogicalResult run();
+  /// A signature that is named has the model's state even if it uses none.
+  LogicalResult run(FixInputsFn fix, bool isNamed);
 
 private:
-  Location locate(const tflite::Operator &op, size_t position);
   LogicalResult reportUnsupportedOperators();
   LogicalResult importInput(func::FuncOp main, int32_t index);
-  LogicalResult importOperator(const tflite::Operator &op);
-  FailureOr<Value> getValue(int32_t index);
-  LogicalResult define(int32_t index, Value value);
+  LogicalResult importInputs(func::FuncOp main, FixInputsFn fix);
   NamedAttrList getNames(int32_t index, bool isInput);
-  void eraseFoldedOps(func::FuncOp main);
 
   const tflite::Subgraph &graph;
   const tflite::Selection &selection;
-  TFLiteRuntime runtime;
   ImplicitLocOpBuilder b;
-  DenseMap<int32_t, Value> values;
+  tflite::SharedState shared;
+  tflite::Scope scope;
 };
 } // namespace
-
-/// Operators have no names, so a node goes by its first result's.
-Location Importer::locate(const tflite::Operator &op, size_t position) {
-  SmallVector<int32_t> outputs = elementsOf(op.outputs());
-  return NameLoc::get(b.getStringAttr(outputs.empty()
-                                          ? "node" + std::to_string(position)
-                                          : graph.getTensorName(outputs[0])));
-}
 
 /// `text` as one word of a POSIX shell.
 static std::string quoteForShell(StringRef text) {
@@ -56,15 +41,8 @@ static std::string quoteForShell(StringRef text) {
 }
 
 LogicalResult Importer::reportUnsupportedOperators() {
-  UnsupportedOps unsupported("operator");
-  DenseSet<size_t> positions;
-  for (auto [i, op] : selection.operators) {
-    if (std::string what = describeIfUnsupported(graph, *op); !what.empty()) {
-      unsupported.add(what, locate(*op, i));
-      positions.insert(i);
-    }
-  }
-  if (succeeded(unsupported.report()))
+  DenseSet<size_t> positions = scope.reportUnsupported(selection);
+  if (positions.empty())
     return success();
   std::string flags;
   for (int32_t index : findCutBefore(selection, positions))
@@ -80,7 +58,7 @@ NamedAttrList Importer::getNames(int32_t index, bool isInput) {
   NamedAttrList names;
   names.set(QGraphDialect::nameAttrName, own);
   for (const auto *signature : elementsOf(graph.getModel().signature_defs())) {
-    if (signature->subgraph_index() != 0)
+    if (signature->subgraph_index() != graph.getNumber())
       continue;
     for (const tflite::TensorMap *entry :
          elementsOf(isInput ? signature->inputs() : signature->outputs())) {
@@ -93,30 +71,6 @@ NamedAttrList Importer::getNames(int32_t index, bool isInput) {
     }
   }
   return names;
-}
-
-LogicalResult Importer::define(int32_t index, Value value) {
-  if (!values.try_emplace(index, value).second)
-    return b.emitError() << "tensor '" << graph.getTensorName(index)
-                         << "' is defined twice";
-  return success();
-}
-
-FailureOr<Value> Importer::getValue(int32_t index) {
-  if (Value known = values.lookup(index))
-    return known;
-  std::string name = graph.getTensorName(index);
-  FailureOr<DenseElementsAttr> data = graph.getData(index, b.getLoc());
-  if (failed(data))
-    return failure();
-  if (!*data)
-    return b.emitError() << "tensor '" << name
-                         << "' is read, but is no input, constant or result "
-                            "of an earlier node";
-  Value constant = ConstantOp::create(b, NameLoc::get(b.getStringAttr(name)),
-                                      *graph.getType(index, b.getLoc()), *data);
-  values[index] = constant;
-  return constant;
 }
 
 LogicalResult Importer::importInput(func::FuncOp main, int32_t index) {
@@ -134,107 +88,59 @@ LogicalResult Importer::importInput(func::FuncOp main, int32_t index) {
   if (ShapedType::isDynamicShape(dims))
     attributes.set(QGraphDialect::defaultShapeAttrName,
                    b.getDenseI64ArrayAttr(stored->getShape()));
-  unsigned position = main.getNumArguments();
-  if (failed(main.insertArgument(
-          position, stored->clone(dims),
-          attributes.getDictionary(b.getContext()),
-          NameLoc::get(b.getStringAttr(graph.getTensorName(index))))))
-    return failure();
-  return define(index, main.getArgument(position));
+  return main.insertArgument(
+      main.getNumArguments(), stored->clone(dims),
+      attributes.getDictionary(b.getContext()),
+      NameLoc::get(b.getStringAttr(graph.getTensorName(index))));
 }
 
-LogicalResult Importer::importOperator(const tflite::Operator &op) {
-  const tflite::OperatorInfo &info = *lookupOperator(graph.getOpcode(op));
-  tflite::Node node(b, op, graph.getOperatorName(op), runtime);
-  SmallVector<int32_t> inputs = elementsOf(op.inputs());
-  SmallVector<int32_t> outputs = elementsOf(op.outputs());
-  if (outputs.size() != getResultLetters(info, outputs.size()).size())
-    return node.emitError() << "expected 1 output, found " << outputs.size();
-  std::string letters = getInputLetters(info, inputs.size());
-  if (inputs.size() > letters.size())
-    return node.emitError() << "expected at most " << letters.size()
-                            << " inputs, found " << inputs.size();
-  inputs.resize(letters.size(), tflite::absentTensor);
-  for (auto [position, index] : llvm::enumerate(inputs)) {
-    if (index == tflite::absentTensor && llvm::isLower(letters[position]))
-      return node.emitError() << "input " << position << " is missing";
-    FailureOr<Value> value =
-        index == tflite::absentTensor ? Value() : getValue(index);
-    if (failed(value))
+LogicalResult Importer::importInputs(func::FuncOp main, FixInputsFn fix) {
+  for (int32_t index : selection.inputs)
+    if (failed(importInput(main, index)))
       return failure();
-    node.inputs.push_back(*value);
-  }
-  FailureOr<Type> element = graph.getElementType(outputs[0], b.getLoc());
-  if (failed(element))
+  auto outputs = llvm::map_to_vector(selection.outputs, [&](int32_t index) {
+    return cast<StringAttr>(getNames(index, /*isInput=*/false)
+                                .get(QGraphDialect::nameAttrName))
+        .str();
+  });
+  FailureOr<SmallVector<Value>> inputs = fixInputs(main, outputs, fix);
+  if (failed(inputs))
     return failure();
-  node.resultElement = *element;
-  node.storedShape = tflite::dimsOf(graph.getTensor(outputs[0]).shape());
-
-  Values results = info.translate(node);
-  if (node.hasFailed())
-    return failure();
-  for (auto [index, result] : llvm::zip_equal(outputs, results)) {
-    element = graph.getElementType(index, b.getLoc());
-    if (failed(element))
+  for (auto [index, input] : llvm::zip_equal(selection.inputs, *inputs))
+    if (failed(scope.define(index, input)))
       return failure();
-    node.resultElement = *element;
-    Value value = node.withResultElement(result);
-    // Each part of a split goes by its own tensor's name.
-    if (Operation *last = value.getDefiningOp(); outputs.size() > 1 && last &&
-                                                 last->getNumResults() == 1 &&
-                                                 last->getLoc() == b.getLoc())
-      last->setLoc(NameLoc::get(b.getStringAttr(graph.getTensorName(index))));
-    // A result that the cut feeds keeps the fed value.
-    if (node.hasFailed() ||
-        (!selection.isFed(index) && failed(define(index, value))))
-      return failure();
-  }
   return success();
 }
 
-/// Tables and shape arithmetic leave behind the ops that they were folded from.
-void Importer::eraseFoldedOps(func::FuncOp main) {
-  DenseSet<Operation *> defining;
-  for (Value tensor : values.values())
-    defining.insert(tensor.getDefiningOp());
-  for (Operation &op : llvm::make_early_inc_range(llvm::reverse(main.front())))
-    if (!defining.contains(&op) && isOpTriviallyDead(&op))
-      op.erase();
-}
-
-LogicalResult Importer::run() {
+LogicalResult Importer::run(FixInputsFn fix, bool isNamed) {
   if (failed(reportUnsupportedOperators()))
     return failure();
   auto main = func::FuncOp::create(b, "main", b.getFunctionType({}, {}));
   b.setInsertionPointToStart(main.addEntryBlock());
-  for (int32_t index : selection.inputs)
-    if (failed(importInput(main, index)))
-      return failure();
-
-  for (auto [i, op] : selection.operators) {
-    b.setLoc(locate(*op, i));
-    if (failed(importOperator(*op)))
-      return failure();
-  }
+  if (failed(importInputs(main, fix)) ||
+      (isNamed && failed(shared.variables.declareAll(scope))) ||
+      failed(scope.importOperators(selection)))
+    return failure();
 
   b.setLoc(main.getLoc());
   SmallVector<Value> results;
   SmallVector<DictionaryAttr> names;
   for (int32_t index : selection.outputs) {
-    FailureOr<Value> result = getValue(index);
+    FailureOr<Value> result = scope.getValue(index);
     if (failed(result))
       return failure();
     results.push_back(*result);
     names.push_back(
         getNames(index, /*isInput=*/false).getDictionary(b.getContext()));
   }
-  if (results.empty())
+  if (results.empty() && !shared.variables.isUsed())
     return b.emitError("expected an output, the model has none");
-  func::ReturnOp::create(b, results);
-  main.setType(b.getFunctionType(main.getArgumentTypes(),
-                                 ValueRange(results).getTypes()));
-  main.setAllResultAttrs(names);
-  eraseFoldedOps(main);
+  setOutputs(main, results, names);
+  // Tables and shape arithmetic leave behind the ops that they were folded
+  // from.
+  eraseDeadOps(main.front(), scope.getDefiningOps());
+  if (isNamed || shared.variables.isUsed())
+    shared.variables.addTo(main, graph);
   return success();
 }
 
@@ -244,19 +150,45 @@ bool qgraph::isTFLite(llvm::MemoryBufferRef file) {
       .starts_with(tflite::ModelIdentifier());
 }
 
-OwningOpRef<ModuleOp> qgraph::importTFLite(llvm::MemoryBufferRef file,
-                                           const Cut &cut,
-                                           TFLiteRuntime runtime,
-                                           MLIRContext *context) {
+/// Null if `entry` asks for the first subgraph.
+static FailureOr<const tflite::SignatureDef *>
+findSignature(const tflite::Model &model, StringRef entry, Location loc) {
+  auto signatures = elementsOf(model.signature_defs());
+  for (const tflite::SignatureDef *signature : signatures)
+    if (!entry.empty() && tflite::textOf(signature->key()) == entry)
+      return signature;
+  if (entry.empty() || entry == "main")
+    return nullptr;
+  InFlightDiagnostic error = emitError(loc)
+                             << "no signature is named '" << entry << "'";
+  for (auto [i, signature] : llvm::enumerate(signatures))
+    error << (i == 0 ? "; expected '" : " or '")
+          << tflite::textOf(signature->key()) << "'";
+  return error;
+}
+
+OwningOpRef<ModuleOp>
+qgraph::importTFLite(llvm::MemoryBufferRef file, const Cut &cut,
+                     TFLiteRuntime runtime, StringRef entry,
+                     MLIRContext *context, FixInputsFn fix) {
   context->loadDialect<QGraphDialect, func::FuncDialect>();
+  Location loc = UnknownLoc::get(context);
   FailureOr<tflite::Subgraph> graph = tflite::Subgraph::open(file, context);
+  if (failed(graph))
+    return {};
+  auto signature = findSignature(graph->getModel(), entry, loc);
+  if (failed(signature))
+    return {};
+  if (*signature)
+    graph = graph->openOther((*signature)->subgraph_index(), loc);
   if (failed(graph))
     return {};
   FailureOr<tflite::Selection> selection = tflite::select(*graph, cut, context);
   if (failed(selection))
     return {};
-  OwningOpRef<ModuleOp> module = ModuleOp::create(UnknownLoc::get(context));
-  if (failed(Importer(*graph, *selection, runtime, *module).run()))
+  OwningOpRef<ModuleOp> module = ModuleOp::create(loc);
+  if (failed(Importer(*graph, *selection, runtime, *module)
+                 .run(fix, *signature != nullptr)))
     return {};
   return module;
 }

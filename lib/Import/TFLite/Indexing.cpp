@@ -1,17 +1,42 @@
 //===- Indexing.cpp - Slices and gathers ----------------------------------===//
 
+#include "../Regions.h"
 #include "Node.h"
 
 using namespace mlir;
 using namespace mlir::qgraph;
 using namespace mlir::qgraph::tflite;
 
-static Values importStridedSlice(Node &node) {
-  using Slice = StridedSliceOptions;
+using Slice = StridedSliceOptionsT;
+
+/// Where each subscript starts, once it is masked, wrapped and limited.
+static Formula getStarts(Node &node) {
+  if (node.getOption(&Slice::ellipsis_mask) != 0 ||
+      node.getOption(&Slice::new_axis_mask) != 0)
+    node.emitError()
+        << "an offset with an ellipsis or a new axis is unsupported";
+  Formula axes = node.countTo(node.getSize(node[1], 0));
+  Formula size = node.gather(node.create<ShapeOp>(node.b.getI64Type(), node[0]),
+                             node.evaluate(axes), 0);
+  Formula isMasked =
+      0.0 < ((node.getOption(&Slice::begin_mask) >> min(axes, 31)) & 1);
+  Formula begin = i64(node[1]);
+  Formula start = select(begin < 0.0, begin + size, begin);
+  return select(0.0 < Formula(node[3]),
+                select(isMasked, 0.0, clamp(start, 0.0, size)),
+                select(isMasked, size - 1, clamp(start, -1, size - 1)));
+}
+
+static Results importStridedSlice(Node &node) {
+  if (node.getOption(&Slice::ellipsis_mask) == 0 &&
+      node.getOption(&Slice::new_axis_mask) == 0 &&
+      !node.getOption(&Slice::end_is_offset))
+    gatherShrunkAxes(node, node.getOption(&Slice::shrink_mask) &
+                               ~node.getOption(&Slice::begin_mask));
   Value end = node[2];
   if (node.getOption(&Slice::end_is_offset))
-    end = node.evaluate(Formula(node[1]) + end);
-  auto mask = [&](int32_t (Slice::*field)() const) {
+    end = node.evaluate(getStarts(node) + end);
+  auto mask = [&](int32_t Slice::*field) {
     return static_cast<uint32_t>(node.getOption(field));
   };
   return {node.build<StridedSliceOp>(
@@ -21,19 +46,11 @@ static Values importStridedSlice(Node &node) {
       mask(&Slice::shrink_mask))};
 }
 
-/// An error unless the index tensor `input` has `dims`.
-static void requireDims(Node &node, size_t input, const Dims &dims,
-                        StringRef role) {
-  if (failed(mergeShapes(getShapeOf(node[input]), Shape(dims))))
-    node.emitError() << "expected " << role << " of shape " << formatDims(dims)
-                     << ", found " << formatDims(node.getDims(node[input]));
-}
-
-static Values importSlice(Node &node) {
+static Results importSlice(Node &node) {
   Value input = node.withResultElement(node[0]);
   int64_t rank = node.getRank(input);
-  requireDims(node, 1, {rank}, "a start");
-  requireDims(node, 2, {rank}, "sizes");
+  node.requireDims(node[1], {rank}, "a start");
+  node.requireDims(node[2], {rank}, "sizes");
   Formula all = node.create<ShapeOp>(node.b.getI64Type(), input);
   Value sizes =
       node.evaluate(select(equal(node[2], -1), all - node[1], node[2]));
@@ -46,27 +63,25 @@ static Values importSlice(Node &node) {
 
 /// Consecutive parts of `input` along the axis that `axisInput` gives.
 /// `getSize` takes a part's number and the axis's size.
+template <typename OptionsT>
 static Values split(Node &node, Value input, size_t axisInput,
                     function_ref<Formula(int64_t, const Formula &)> getSize) {
+  node.requireOption(&OptionsT::parts,
+                     static_cast<int32_t>(node.op.outputs()->size()),
+                     "the number of parts");
   FailureOr<int64_t> axis =
       node.normalize(node.getConstantList(axisInput, "an axis", 1).front(),
                      node.getRank(input));
   if (failed(axis))
     return {};
   Value total = node.getSize(input, *axis);
-  auto asBounds = [&](Value scalar) {
-    return node.apply<BroadcastOp>(scalar, node.indices({*axis + 1}));
-  };
-  Value steps = node.indices(Dims(*axis + 1, 1));
-  uint32_t before = (1U << *axis) - 1;
   Values parts;
   Value begin = node.index(0);
   for (int64_t part = 0;
        std::cmp_less(part, node.op.outputs()->size()) && !node.hasFailed();
        ++part) {
     Value end = node.evaluate(begin + getSize(part, total));
-    parts.push_back(node.apply<StridedSliceOp>(
-        input, asBounds(begin), asBounds(end), steps, before, before));
+    parts.push_back(node.slice(input, *axis, begin, end));
     begin = end;
   }
   std::optional<Dims> covered = getConstantInts(begin);
@@ -77,13 +92,14 @@ static Values split(Node &node, Value input, size_t axisInput,
   return parts;
 }
 
-static Values importSplit(Node &node) {
-  return split(node, node[1], 0, [&](int64_t, const Formula &total) {
-    return total / node.op.outputs()->size();
-  });
+static Results importSplit(Node &node) {
+  return split<SplitOptionsT>(node, node[1], 0,
+                              [&](int64_t, const Formula &total) {
+                                return total / node.op.outputs()->size();
+                              });
 }
 
-static Values importSplitV(Node &node) {
+static Results importSplitV(Node &node) {
   Dims sizes =
       node.getConstantList(1, "a list of sizes", node.op.outputs()->size());
   if (llvm::count(sizes, -1) > 1 || llvm::any_of(sizes, [](int64_t size) {
@@ -94,26 +110,28 @@ static Values importSplitV(Node &node) {
     return {};
   }
   int64_t others = llvm::sum_of(sizes) + 1;
-  return split(node, node[0], 2,
-               [&](int64_t part, const Formula &total) -> Formula {
-                 return sizes[part] < 0 ? max(total - node.index(others), 0.0)
-                                        : node.index(sizes[part]);
-               });
+  return split<SplitVOptionsT>(
+      node, node[0], 2, [&](int64_t part, const Formula &total) -> Formula {
+        return sizes[part] < 0 ? max(total - node.index(others), 0.0)
+                               : node.index(sizes[part]);
+      });
 }
 
-static Values importGather(Node &node) {
+static Results importGather(Node &node) {
   return {node.build<GatherOp>(
       node.withResultElement(node[0]), node[1],
-      node.index(node.getOption(&GatherOptions::axis)),
-      int64_t{node.getOption(&GatherOptions::batch_dims)})};
+      node.index(node.getOption(&GatherOptionsT::axis)),
+      int64_t{node.getOption(&GatherOptionsT::batch_dims)})};
 }
 
 // As in the reference, only a negative index or a flat position past the end
 // is an error.
-static Values importGatherNd(Node &node) {
+static Results importGatherNd(Node &node) {
   Value input = node.withResultElement(node[0]);
   int64_t rank = node.getRank(input);
   ArrayRef<int64_t> indexDims = node.getDims(node[1]);
+  if (!indexDims.empty() && ShapedType::isDynamic(indexDims.back()))
+    node.emitUnknown("an open depth of indices", node[1], Need::Shape);
   if (indexDims.empty() || indexDims.back() < 1 || indexDims.back() > rank) {
     node.emitError() << "expected indices that end in a known axis of 1 to "
                      << rank << ", found " << formatDims(indexDims);
@@ -138,10 +156,11 @@ static bool isKnownToBe(Value scalar, int64_t value) {
   return getConstantInts(scalar) == Dims{value};
 }
 
-static Values importTile(Node &node) {
+static Results importTile(Node &node) {
   Value tiled = node.withResultElement(node[0]);
   int64_t rank = node.getRank(tiled);
-  requireDims(node, 1, {rank}, "multiples");
+  node.requireDims(node[1], {rank}, "multiples");
+  node.require(0.0 <= Formula(node[1]), "expected no negative multiple");
   for (int64_t axis : llvm::reverse(llvm::seq(rank))) {
     Value copies = node.getEntry(node[1], axis);
     if (isKnownToBe(copies, 1))
@@ -154,11 +173,11 @@ static Values importTile(Node &node) {
   return {tiled};
 }
 
-static Values importMirrorPad(Node &node) {
+static Results importMirrorPad(Node &node) {
   Value padded = node.withResultElement(node[0]);
   int64_t rank = node.getRank(padded);
-  requireDims(node, 1, {rank, 2}, "paddings");
-  int edge = node.getOption(&MirrorPadOptions::repeats_edge) ? 1 : 0;
+  node.requireDims(node[1], {rank, 2}, "paddings");
+  int edge = node.getOption(&MirrorPadOptionsT::repeats_edge) ? 1 : 0;
   for (int64_t axis : llvm::reverse(llvm::seq(rank))) {
     Value before = node.getEntry(node[1], 2 * axis);
     Value after = node.getEntry(node[1], 2 * axis + 1);
@@ -174,12 +193,27 @@ static Values importMirrorPad(Node &node) {
   return {padded};
 }
 
+static Results importReverse(Node &node) {
+  Value input = node.withResultElement(node[0]);
+  int64_t rank = node.getRank(input);
+  Dims steps(rank, 1);
+  for (int64_t given : node.getConstantList(1, "a list of axes"))
+    if (FailureOr<int64_t> axis = node.normalize(given, rank);
+        succeeded(axis) && std::exchange(steps[*axis], -1) < 0)
+      node.emitError() << "axis " << *axis << " is named twice";
+  Value zeros = node.indices(Dims(rank, 0));
+  uint32_t all = (1U << rank) - 1;
+  return {node.build<StridedSliceOp>(input, zeros, zeros, node.indices(steps),
+                                     all, all)};
+}
+
 ArrayRef<OperatorInfo> qgraph::tflite::getIndexingOperators() {
   using enum BuiltinOperator;
   static const OperatorInfo operators[] = {
       {GATHER, "pp>p", Movable, importGather},
       {GATHER_ND, "pi>p", Movable, importGatherNd},
       {MIRROR_PAD, "pi>p", Movable, importMirrorPad},
+      {REVERSE_V2, "pi>p", Movable, importReverse},
       {SLICE, "pii>p", Movable, importSlice},
       {SPLIT, "ip>p*", Movable, importSplit},
       {SPLIT_V, "pii>p*", Movable, importSplitV},

@@ -8,7 +8,7 @@ using namespace mlir::qgraph::tflite;
 
 /// The inputs in the result's type. The reference rescales uint8 ones in
 /// float32, which is a table, and takes no others that differ.
-static Values rescaleInputs(Node &node) {
+static Results rescaleInputs(Node &node) {
   Values inputs(node.inputs.begin(), node.inputs.end());
   for (Value &input : inputs) {
     if (!isPerTensor8Bit(getElementTypeOrSelf(input)) ||
@@ -34,24 +34,28 @@ static Values rescaleInputs(Node &node) {
   return inputs;
 }
 
-static Values importConcatenation(Node &node) {
-  if (node.getOption(&ConcatenationOptions::activation) != Activation::NONE)
-    node.emitError() << "a fused activation is unsupported";
+static Results importConcatenation(Node &node) {
+  if (Value list = importAsSlotWrite(node))
+    return {list};
   return {node.concat(rescaleInputs(node),
-                      node.getOption(&ConcatenationOptions::axis))};
+                      node.getOption(&ConcatenationOptionsT::axis))};
 }
 
-static Values importPack(Node &node) {
+static Results importPack(Node &node) {
+  node.requireOption(&PackOptionsT::count,
+                     static_cast<int32_t>(node.inputs.size()), "the count");
   return {node.build<PackOp>(ValueRange(rescaleInputs(node)),
-                             int64_t{node.getOption(&PackOptions::axis)})};
+                             int64_t{node.getOption(&PackOptionsT::axis)})};
 }
 
-static Values importUnpack(Node &node) {
+static Results importUnpack(Node &node) {
   size_t count = node.op.outputs()->size();
+  node.requireOption(&UnpackOptionsT::count, static_cast<int32_t>(count),
+                     "the count");
   return node.finish(UnpackOp::create(
       node.b,
       SmallVector<Type>(count, UnrankedTensorType::get(node.getElement(0))),
-      node[0], int64_t{node.getOption(&UnpackOptions::axis)}, count));
+      node[0], int64_t{node.getOption(&UnpackOptionsT::axis)}, count));
 }
 
 ArrayRef<OperatorInfo> qgraph::tflite::getJoinOperators() {

@@ -13,53 +13,65 @@ static Values importCopy(Node &node, Args &&...args) {
                           std::forward<Args>(args)...)};
 }
 
-static Values importReshape(Node &node) {
-  // A second input that is not a vector gives way to the options.
+static Results importReshape(Node &node) {
+  const auto *options = node.op.options_as<ReshapeOptions>();
+  bool hasOption = options && options->new_shape();
+  auto dims = llvm::to_vector_of<int64_t, 4>(
+      node.getOption(&ReshapeOptionsT::new_shape));
+  // A second input that is not an int32 vector gives way to the options.
   if (Value shape = node[1]) {
     auto type = cast<ShapedType>(shape.getType());
-    if (!type.hasRank() || type.getRank() == 1)
+    if ((!type.hasRank() || type.getRank() == 1) &&
+        (type.getElementType().isInteger(32) || !hasOption))
       return importCopy<ReshapeOp>(node, shape);
   }
-  const auto *option = node.getOption(&ReshapeOptions::new_shape);
-  Dims dims = option ? dimsOf(option) : node.storedShape;
+  if (!hasOption)
+    dims = dimsOf(node.storedResult->shape());
   // Old converters write a scalar's shape as [0].
-  if (option && dims == Dims{0})
+  if (hasOption && dims == Dims{0})
     dims.clear();
   return importCopy<ReshapeOp>(node, node.indices(dims));
 }
 
-static Values importSqueeze(Node &node) {
-  return importCopy<SqueezeOp>(node,
-                               dimsOf(node.getOption(&SqueezeOptions::axes)));
+static Results importSqueeze(Node &node) {
+  return importCopy<SqueezeOp>(node, llvm::to_vector_of<int64_t>(node.getOption(
+                                         &SqueezeOptionsT::axes)));
 }
 
 template <typename OpT>
-static Values importWithOperand(Node &node) {
+static Results importWithOperand(Node &node) {
   return importCopy<OpT>(node, node[1]);
 }
 
-static Values importPad(Node &node) {
-  return importCopy<PadOp>(node, node[1],
-                           node[2] ? node.withResultElement(node[2]) : Value());
+static Results importPad(Node &node) {
+  Value input = node.preparePadding(node[0]);
+  return {node.build<PadOp>(
+      input, node[1], node[2] ? node.withResultElement(node[2]) : Value())};
 }
 
-static Values importTranspose(Node &node) {
+static Results importTranspose(Node &node) {
   Dims order = node.getConstantList(1, "a permutation");
   for (int64_t &axis : order)
     axis += axis < 0 ? std::ssize(order) : 0;
   return importCopy<TransposeOp>(node, order);
 }
 
-static Values importShape(Node &node) { return {node.build<ShapeOp>(node[0])}; }
+static Results importShape(Node &node) {
+  node.requireOption(&ShapeOptionsT::type, node.storedResult->type(),
+                     "the result's type");
+  return {node.build<ShapeOp>(node[0])};
+}
 
-static Values importFill(Node &node) {
+static Results importFill(Node &node) {
   if (failed(getDimsOfRank(node[1], 0, "the value",
                            [&] { return node.emitError(); })))
     return {};
   return {node.build<BroadcastOp>(node.withResultElement(node[1]), node[0])};
 }
 
-static Values importRange(Node &node) {
+static Results importRange(Node &node) {
+  if (node.isFloat())
+    return {node.countFloats(node[0], node[1], node[2])};
   return {node.fromStored(
       node.create<SequenceOp>(node.b.getI64Type(), node[0], node[1], node[2]))};
 }
@@ -72,7 +84,7 @@ ArrayRef<OperatorInfo> qgraph::tflite::getMovementOperators() {
       {FILL, "ip>p", Movable, importFill},
       {PAD, "piP>p", Movable, importPad},
       {PADV2, "piP>p", Movable, importPad},
-      {RANGE, "xxx>x", Integer, importRange},
+      {RANGE, "xxx>x", Float | Integer, importRange},
       {RESHAPE, "pP>p", Movable, importReshape},
       {SHAPE, "p>i", Movable, importShape},
       {SQUEEZE, "p>p", Movable, importSqueeze},

@@ -1,6 +1,7 @@
 //===- Node.cpp - One operator, ready to translate ------------------------===//
 
 #include "Node.h"
+#include "Scope.h"
 
 #include "quant-opt/Dialect/Evaluate.h"
 
@@ -8,15 +9,19 @@ using namespace mlir;
 using namespace mlir::qgraph;
 using namespace mlir::qgraph::tflite;
 
-Value Node::withResultElement(Value value) {
-  Type element = getElementTypeOrSelf(value);
-  if (element == resultElement)
+Node::Node(Scope &scope, const Operator &op)
+    : NodeBuilder(scope.shared.b, scope.graph.getOperatorName(op)),
+      scope(scope), op(op), options(op), runtime(scope.shared.runtime) {}
+
+Value Node::withElement(Value value, Type element) {
+  Type given = getElementTypeOrSelf(value);
+  if (given == element)
     return value;
-  if (getStorageType(element) != getStorageType(resultElement))
+  if (getStorageType(given) != getStorageType(element))
     emitError() << "expected an input of the result's type "
-                << getStorageType(resultElement) << ", found "
-                << getStorageType(element);
-  return reinterpret(value, resultElement);
+                << getStorageType(element) << ", found "
+                << getStorageType(given);
+  return reinterpret(value, element);
 }
 
 Formula Node::getStored(Value tensor) {
@@ -69,7 +74,7 @@ Dims Node::getConstantList(size_t input, StringRef role,
                            std::optional<size_t> count) {
   std::optional<Dims> values = getConstantInts(inputs[input]);
   if (!values)
-    emitError() << role << " that arrives at run time is unsupported";
+    emitUnknown(role + " that arrives at run time", inputs[input], Need::Value);
   else if (values->size() != count.value_or(values->size()))
     emitError() << "expected " << role << " of length " << *count << ", found "
                 << values->size();
@@ -85,14 +90,33 @@ Value Node::reduce(Reduction kind, const Formula &values, Value axes,
                           keepDims);
 }
 
-void Node::requireDomain(const Formula &valid) {
-  finish(CheckRangeOp::create(b, evaluate(valid), /*domain=*/true));
+Value Node::preparePadding(Value input) {
+  const QuantizationParameters *stored = storedResult->quantization();
+  if (stored && stored->scale() && stored->scale()->size() == 1 &&
+      (resultElement.isInteger(8) || resultElement.isInteger(16)))
+    if (SmallVector<int64_t> zero = elementsOf(stored->zero_point());
+        zero.size() == 1 && zero[0] != 0) {
+      Quantization type{.scale = 1,
+                        .isSigned = !resultElement.isUnsignedInteger(),
+                        .bits = resultElement.getIntOrFloatBitWidth()};
+      type.range = type.getStorageRange();
+      type.zeroPoint = static_cast<int32_t>(
+          std::clamp<int64_t>(zero[0], type.range.min, type.range.max));
+      if (type.zeroPoint != zero[0])
+        emitError() << "zero point " << zero[0] << " is outside the type";
+      resultElement = getQuantizedType(b.getContext(), type);
+    }
+  return withResultElement(input);
 }
+
+constexpr float largestFloat = std::numeric_limits<float>::max();
 
 static std::pair<float, float> getBounds(Node &node, Activation activation) {
   switch (activation) {
+  case Activation::NONE:
+    return {-largestFloat, largestFloat};
   case Activation::RELU:
-    return {0, std::numeric_limits<float>::infinity()};
+    return {0, largestFloat};
   case Activation::RELU6:
     return {0, 6};
   case Activation::RELU_N1_TO_1:
@@ -105,23 +129,31 @@ static std::pair<float, float> getBounds(Node &node, Activation activation) {
 }
 
 ArrayAttr Node::getClamp(Activation activation) {
-  if (activation == Activation::NONE)
-    return {};
   auto [low, high] = getBounds(*this, activation);
   if (isFloat())
     return b.getF64ArrayAttr({low, high});
   Quantization result = getResultType();
-  StoredRange range{result.storeSteps(low / result.scale),
-                    result.storeSteps(high / result.scale)};
+  StoredRange range = result.range;
+  if (low != -largestFloat)
+    range.min = result.storeSteps(low / result.scale);
+  if (high != largestFloat)
+    range.max = result.storeSteps(high / result.scale);
   return range == result.range ? ArrayAttr()
                                : b.getI64ArrayAttr({range.min, range.max});
 }
 
 Formula Node::activate(const Formula &values, Activation activation) {
+  auto [low, high] = getBounds(*this, activation);
+  if (isFloat() || high != largestFloat)
+    return clamp(values, low, high);
+  return activation == Activation::NONE ? values : max(values, low);
+}
+
+Formula Node::activateCell(const Formula &values, Activation activation) {
   if (activation == Activation::NONE)
     return values;
-  auto [low, high] = getBounds(*this, activation);
-  return std::isinf(high) ? max(values, low) : clamp(values, low, high);
+  return activation == Activation::TANH ? tanh(values)
+                                        : activate(values, activation);
 }
 
 double Node::getRatio(double a, double b, double c) const {
@@ -133,11 +165,6 @@ RescaleAttr Node::getRescale(RatioPrecision precision,
   return isFloat() ? RescaleAttr()
                    : RescaleAttr::get(b.getContext(), method,
                                       getPrecision(precision));
-}
-
-DenseI64ArrayAttr Node::getPair(int32_t y, int32_t x) const {
-  return y == 1 && x == 1 ? DenseI64ArrayAttr()
-                          : b.getDenseI64ArrayAttr({y, x});
 }
 
 bool Node::isSamePadding(Padding padding) {

@@ -4,34 +4,38 @@
 #define QUANT_OPT_LIB_IMPORT_TFLITE_NODE_H
 
 #include "../NodeBuilder.h"
+#include "Options.h"
 #include "Subgraph.h"
 #include "quant-opt/Import/TFLite.h"
 
 namespace mlir::qgraph::tflite {
 
+class Scope;
+
 /// An operator whose inputs are imported already and of supported types.
 class Node : public NodeBuilder {
 public:
-  Node(ImplicitLocOpBuilder &b, const Operator &op, std::string name,
-       TFLiteRuntime runtime)
-      : NodeBuilder(b, std::move(name)), op(op), runtime(runtime) {}
+  Node(Scope &scope, const Operator &op);
 
-  /// The options, or null and an error if the file has none of that kind.
+  /// An error unless the file has options of that kind.
   template <typename OptionsT>
-  const OptionsT *requireOptions() {
-    const OptionsT *options = op.options_as<OptionsT>();
-    if (!options)
+  void requireOptions() {
+    if (!options.has<OptionsT>())
       emitError() << "expected "
-                  << EnumNameOptions(OptionsTraits<OptionsT>::enum_value)
+                  << EnumNameOptions(OptionsUnionTraits<OptionsT>::enum_value)
                   << ", found none";
-    return options;
   }
 
-  /// One of the options' fields, or zero if the file has no options.
   template <typename OptionsT, typename T>
-  T getOption(T (OptionsT::*field)() const) const {
-    const OptionsT *options = op.options_as<OptionsT>();
-    return options ? (options->*field)() : T{};
+  T getOption(T OptionsT::*field) {
+    return options.get(field);
+  }
+  /// For an option that repeats what the tensors say. Zero says nothing.
+  template <typename OptionsT, typename T>
+  void requireOption(T OptionsT::*field, T implied, StringRef role) {
+    if (T given = getOption(field); given != T{} && given != implied)
+      emitError() << "options and tensors that differ in " << role
+                  << " are unsupported";
   }
 
   /// Builds an op that has the result's element type.
@@ -48,7 +52,12 @@ public:
 
   /// `value` with the result's scale and zero point. Operators that copy stored
   /// values do not rescale them, even where the file's types differ.
-  Value withResultElement(Value value);
+  Value withResultElement(Value value) {
+    return withElement(value, resultElement);
+  }
+  Value withElement(Value value, Type element);
+  /// Stores `value` in the variable tensor that is the given input.
+  void assignVariableTensor(size_t input, Value value);
 
   /// A tensor's stored values, and those less the zero point.
   Formula getStored(Value tensor);
@@ -78,11 +87,15 @@ public:
                        std::optional<size_t> count = std::nullopt);
   Value reduce(Reduction kind, const Formula &values, Value axes,
                bool keepDims = true);
-  /// Makes the run fail unless `valid` holds everywhere.
-  void requireDomain(const Formula &valid);
+  /// `input`, ready for an op that pads with the result's zero point. The
+  /// reference does so even if the result has no scale.
+  Value preparePadding(Value input);
 
-  /// The `clamp` clause of a fused activation; null if it limits nothing.
+  /// The `clamp` clause of a fused activation; null if it limits nothing. Even
+  /// NONE keeps floats finite.
   ArrayAttr getClamp(Activation activation);
+  /// Floats after the activation of a recurrent layer, which may be TANH.
+  Formula activateCell(const Formula &values, Activation activation);
   /// A plain result's `values` after a fused activation.
   Formula activate(const Formula &values, Activation activation);
   /// 2.19 computes some ratios in float32. The later runtimes never do.
@@ -95,20 +108,26 @@ public:
   RescaleAttr getRescale(RatioPrecision precision,
                          RescaleMethod method = RescaleMethod::TwoStep) const;
   /// A `strides` or `dilations` clause; null if it is the default.
-  DenseI64ArrayAttr getPair(int32_t y, int32_t x) const;
+  template <typename OptionsT>
+  DenseI64ArrayAttr getPair(int32_t OptionsT::*y, int32_t OptionsT::*x) {
+    Dims pair{getOption(y), getOption(x)};
+    return pair == Dims{1, 1} ? nullptr : b.getDenseI64ArrayAttr(pair);
+  }
   bool isSamePadding(Padding padding);
 
+  Scope &scope;
   const Operator &op;
+  OptionReader options;
   TFLiteRuntime runtime;
   /// The file's type for the result. Its shape is inferred instead, as the
   /// reference does.
   Type resultElement;
-  /// The file's shape for the result.
-  Dims storedShape;
+  /// The result as the file describes it.
+  const Tensor *storedResult = nullptr;
 };
 
 /// Kinds of element, as bits of a set.
-enum Form : uint8_t {
+enum Form : uint16_t {
   Float = 1 << 0,
   /// Quantized, with one scale.
   Quantized8 = 1 << 1,
@@ -119,6 +138,8 @@ enum Form : uint8_t {
   /// 8 and 16 bits without a scale.
   Narrow = 1 << 5,
   Bool = 1 << 6,
+  Handle = 1 << 7,
+  Blockwise = 1 << 8,
   Quantized = Quantized8 | Quantized16,
   Real = Float | Quantized,
   Number = Real | Integer,
@@ -128,27 +149,38 @@ enum Form : uint8_t {
 
 struct OperatorInfo {
   BuiltinOperator opcode;
-  /// A letter for each input, then `>` and one for the results. All `x` have
-  /// the same one of `forms`. `w` is weights for that form, `r` is `Real` or
-  /// `PerAxis`, `p` is `Movable`, `i` indices and `b` booleans. A capital may
-  /// be left out, and `*` repeats the letter before it.
+  /// A letter for each input, then `>` and one for each result. All `x` have
+  /// the same one of `forms`. `w` is weights for that form, `m` those or
+  /// blocks, `r` is `Real` or `PerAxis`, `f` `Float`, `p` `Movable`, `i`
+  /// indices, `b` booleans, `h` a handle and `a` anything. A capital may be
+  /// left out, and `*` repeats the letter before it.
   StringRef signature;
   unsigned forms;
-  /// Gives nothing only after an error.
-  Values (*translate)(Node &);
+  Results (*translate)(Node &);
+  /// If the opcode is CUSTOM.
+  StringRef customName = "";
 };
 
 // Each family's table, in its file.
 ArrayRef<OperatorInfo> getActivationOperators();
 ArrayRef<OperatorInfo> getArithmeticOperators();
 ArrayRef<OperatorInfo> getCastOperators();
+ArrayRef<OperatorInfo> getControlFlowOperators();
 ArrayRef<OperatorInfo> getConvolutionOperators();
+ArrayRef<OperatorInfo> getDetectionOperators();
 ArrayRef<OperatorInfo> getImageOperators();
 ArrayRef<OperatorInfo> getIndexingOperators();
 ArrayRef<OperatorInfo> getJoinOperators();
+ArrayRef<OperatorInfo> getLSTMOperators();
 ArrayRef<OperatorInfo> getMovementOperators();
 ArrayRef<OperatorInfo> getNormalizationOperators();
 ArrayRef<OperatorInfo> getReductionOperators();
+ArrayRef<OperatorInfo> getSVDFOperators();
+ArrayRef<OperatorInfo> getVariableOperators();
+
+/// The concatenation `node` as a write to one slot of a list, if it is that;
+/// else null.
+Value importAsSlotWrite(Node &node);
 
 } // namespace mlir::qgraph::tflite
 

@@ -44,8 +44,8 @@ static Value buildSoftmax16(Node &node, float beta) {
       (Formula(terms) * inverse + (1 << (shift - 1))) >> shift, 0.0, 32767));
 }
 
-static Values importSoftmax(Node &node) {
-  float beta = node.getOption(&SoftmaxOptions::beta);
+static Results importSoftmax(Node &node) {
+  float beta = node.getOption(&SoftmaxOptionsT::beta);
   if (isQuantizedTo16Bits(node[0]) && isPerTensor16Bit(node.resultElement))
     return {node.runtime == TFLiteRuntime::Micro
                 ? buildSoftmax16<float>(node, beta)
@@ -62,7 +62,7 @@ static Values importSoftmax(Node &node) {
       node.create<SoftmaxOp>(element, node[0], node.b.getF32FloatAttr(beta))};
 }
 
-static Values importLogSoftmax(Node &node) {
+static Results importLogSoftmax(Node &node) {
   Formula distance = getDistances(node);
   if (node.isFloat())
     return {node.evaluate(
@@ -90,9 +90,7 @@ static Values importLogSoftmax(Node &node) {
       node.getResultType().range.max)};
 }
 
-static Values importL2Normalization(Node &node) {
-  if (node.getOption(&L2NormOptions::activation) != Activation::NONE)
-    node.emitError() << "a fused activation is unsupported";
+static Results importL2Normalization(Node &node) {
   Formula x = node.isFloat() ? node[0] : node.getSteps(node[0]);
   Formula squares = reduceRows(node, Reduction::Sum, x * x);
   if (node.isFloat())

@@ -11,17 +11,22 @@ using namespace mlir::qgraph;
 using namespace mlir::qgraph::tflite;
 
 static auto getFamilies() {
-  return std::array{getActivationOperators(),    getArithmeticOperators(),
-                    getCastOperators(),          getConvolutionOperators(),
-                    getImageOperators(),         getIndexingOperators(),
-                    getJoinOperators(),          getMovementOperators(),
-                    getNormalizationOperators(), getReductionOperators()};
+  return std::array{getActivationOperators(),  getArithmeticOperators(),
+                    getCastOperators(),        getControlFlowOperators(),
+                    getConvolutionOperators(), getDetectionOperators(),
+                    getImageOperators(),       getIndexingOperators(),
+                    getJoinOperators(),        getLSTMOperators(),
+                    getMovementOperators(),    getNormalizationOperators(),
+                    getReductionOperators(),   getSVDFOperators(),
+                    getVariableOperators()};
 }
 
-const OperatorInfo *qgraph::tflite::lookupOperator(BuiltinOperator opcode) {
+const OperatorInfo *qgraph::tflite::lookupOperator(const Subgraph &graph,
+                                                   const Operator &op) {
+  BuiltinOperator opcode = graph.getOpcode(op);
   for (ArrayRef<OperatorInfo> family : getFamilies())
     for (const OperatorInfo &row : family)
-      if (row.opcode == opcode)
+      if (row.opcode == opcode && row.customName == graph.getCustomName(op))
         return &row;
   return nullptr;
 }
@@ -30,14 +35,20 @@ std::vector<std::string> qgraph::listTFLiteOperators() {
   std::vector<std::string> names;
   for (ArrayRef<OperatorInfo> family : getFamilies())
     for (const OperatorInfo &row : family)
-      names.emplace_back(EnumNameBuiltinOperator(row.opcode));
+      names.emplace_back(row.customName.empty()
+                             ? EnumNameBuiltinOperator(row.opcode)
+                             : row.customName);
   return names;
 }
 
 static std::string expandLetters(StringRef letters, size_t count) {
-  if (letters.ends_with("*"))
-    return std::string(std::max<size_t>(count, 1), letters.front());
-  return letters.str();
+  if (!letters.consume_back("*"))
+    return letters.str();
+  std::string expanded = letters.str();
+  expanded.resize(
+      std::max(count, letters.size() - llvm::isUpper(letters.back())),
+      llvm::toLower(letters.back()));
+  return expanded;
 }
 
 std::string qgraph::tflite::getInputLetters(const OperatorInfo &info,
@@ -58,10 +69,14 @@ static Form getForm(const Subgraph &graph, int32_t index) {
     return Float;
   case tflite::TensorType::BOOL:
     return Bool;
+  case tflite::TensorType::RESOURCE:
+    return Handle;
   case tflite::TensorType::INT32:
   case tflite::TensorType::INT64:
     return Integer;
   default:
+    if (graph.getBlocks(index))
+      return Blockwise;
     if (!graph.isQuantized(index))
       return Narrow;
     if (tensor.quantization()->scale()->size() > 1)
@@ -78,8 +93,16 @@ static unsigned getForms(char letter, unsigned data) {
     return data;
   case 'w':
     return (data == Quantized8 ? 0 : data) | Quantized8 | PerAxis;
+  case 'm':
+    return getForms('w', data) | (data == Float ? Blockwise : 0);
   case 'r':
     return Real | PerAxis;
+  case 'f':
+    return Float;
+  case 'h':
+    return Handle;
+  case 'a':
+    return Movable | PerAxis | Handle;
   case 'i':
     return Integer;
   case 'b':
@@ -94,18 +117,22 @@ static std::string describeType(const Subgraph &graph, int32_t index) {
   Form form = getForm(graph, index);
   if (form == Narrow)
     return "unquantized " + name;
+  if (form == Blockwise)
+    return "blockwise " + name;
   return form == PerAxis ? "per-axis " + name : name;
 }
 
 std::string qgraph::tflite::describeIfUnsupported(const Subgraph &graph,
                                                   const Operator &op) {
   std::string name = graph.getOperatorName(op);
-  const OperatorInfo *info = lookupOperator(graph.getOpcode(op));
+  const OperatorInfo *info = lookupOperator(graph, op);
   if (name == "CUSTOM 'edgetpu-custom-op'")
     return name + ": this model was compiled for the Edge TPU; use the .tflite "
                   "file that went into edgetpu_compiler";
   if (!info)
     return name;
+  if (hasUnknownField(&op))
+    return name + " with fields from a later schema";
 
   SmallVector<int32_t> inputs = elementsOf(op.inputs());
   SmallVector<int32_t> outputs = elementsOf(op.outputs());
@@ -133,7 +160,7 @@ std::string qgraph::tflite::describeIfUnsupported(const Subgraph &graph,
   for (auto [letter, index] : uses) {
     // Old hybrid models call their int8 weights uint8.
     bool isOldHybrid =
-        letter == 'w' && data == Float &&
+        (letter == 'w' || letter == 'm') && data == Float &&
         graph.getTensor(index).type() == tflite::TensorType::UINT8;
     bool isAllowed =
         (getForm(graph, index) & getForms(letter, data)) != 0 && !isOldHybrid;

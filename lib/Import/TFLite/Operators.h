@@ -8,13 +8,13 @@
 namespace mlir::qgraph::tflite {
 
 /// Null if the importer lacks the operator.
-const OperatorInfo *lookupOperator(BuiltinOperator opcode);
+const OperatorInfo *lookupOperator(const Subgraph &graph, const Operator &op);
 
 /// The letters that a signature has for `count` inputs or results.
 std::string getInputLetters(const OperatorInfo &info, size_t count);
 std::string getResultLetters(const OperatorInfo &info, size_t count);
 
-/// "SVDF" or "TANH on INT32 tensors", if the importer cannot take `op`;
+/// "LSTM" or "TANH on INT32 tensors", if the importer cannot take `op`;
 /// otherwise empty.
 std::string describeIfUnsupported(const Subgraph &graph, const Operator &op);
 

@@ -2,6 +2,8 @@
 
 #include "Products.h"
 
+#include "Dialect/Weights.h"
+#include "Scope.h"
 #include "quant-opt/Dialect/Evaluate.h"
 #include "quant-opt/Dialect/FixedPoint.h"
 
@@ -42,16 +44,32 @@ static Formula rescaleWideSums(Node &node, const Products &products,
   return i32((sums * narrow + half) >> shift);
 }
 
+static ArrayAttr getClamp(Node &node, const Products &products) {
+  return products.activation ? node.getClamp(*products.activation) : nullptr;
+}
+
+static Type getWideSumType(Node &node, const Products &products) {
+  using enum tflite::TensorType;
+  bool isNarrow = products.biasType == INT32;
+  if (products.bias)
+    isNarrow = getElementTypeOrSelf(products.bias).isInteger(32);
+  if (products.biasType != FLOAT32 &&
+      products.biasType != (isNarrow ? INT32 : INT64))
+    node.emitError()
+        << "expected the options to give the bias's type, INT32 or "
+           "INT64, found "
+        << EnumNameTensorType(products.biasType);
+  return node.b.getIntegerType(isNarrow ? 32 : 64);
+}
+
 static Value buildWide(Node &node, const Products &products,
                        MultiplyFn multiply) {
-  bool hasNarrowBias =
-      products.bias && getElementTypeOrSelf(products.bias).isInteger(32);
-  Formula sums = multiply(node.b.getIntegerType(hasNarrowBias ? 32 : 64),
-                          products.input, {}, {}, {});
+  Formula sums =
+      multiply(getWideSumType(node, products), products.input, {}, {}, {});
   if (products.bias)
     sums = sums + products.bias;
   return node.fromSteps(rescaleWideSums(node, products, sums),
-                        node.getClamp(products.activation));
+                        getClamp(node, products));
 }
 
 namespace {
@@ -107,8 +125,9 @@ static Value buildHybrid(Node &node, const Products &products,
                                         : sums * (weightScale * inputScale);
   if (products.bias)
     reals = reals + products.bias;
-  return node.evaluate(node.activate(reals, products.activation),
-                       node.resultElement);
+  if (products.activation)
+    reals = node.activate(reals, *products.activation);
+  return node.evaluate(reals, node.resultElement);
 }
 
 Value qgraph::tflite::buildProducts(Node &node, const Products &products,
@@ -116,7 +135,7 @@ Value qgraph::tflite::buildProducts(Node &node, const Products &products,
   bool isHybrid = node.isFloat() && isQuantized(products.weights);
   if (!isHybrid && !isQuantizedTo16Bits(products.input))
     return multiply(node.resultElement, products.input, products.bias,
-                    node.getClamp(products.activation),
+                    getClamp(node, products),
                     node.getRescale(products.precision, products.method));
   if (products.bias && getElementTypeOrSelf(products.bias).isF32() != isHybrid)
     node.emitError() << "expected " << (isHybrid ? "a float" : "an integer")
@@ -127,4 +146,85 @@ Value qgraph::tflite::buildProducts(Node &node, const Products &products,
     return products.input;
   return isHybrid ? buildHybrid(node, products, multiply)
                   : buildWide(node, products, multiply);
+}
+
+// The reference rounds each block's sum as a whole, so the last bits differ.
+Value qgraph::tflite::buildBlockProducts(Node &node, const Products &products,
+                                         const Blocks &blocks) {
+  Dims dims = node.getStaticDims(products.weights, 2, "weights");
+  std::optional<ConstantData> codes = ConstantData::find(products.weights);
+  FailureOr<DenseElementsAttr> scales =
+      node.scope.graph.getData(blocks.scales(), node.b.getLoc());
+  if (!codes || failed(scales) || blocks.size() < 1 || dims[1] % 2 != 0 ||
+      dims[1] % blocks.size() != 0 ||
+      scales->size() != dims[0] * dims[1] / blocks.size())
+    node.emitError() << "expected rows of whole blocks and of an even length, "
+                        "and a scale for each block";
+  if (products.activation != Activation::NONE)
+    node.emitError() << "an activation after blockwise weights is unsupported";
+  if (node.hasFailed())
+    return products.input;
+  constexpr uint8_t middle = 8;
+  auto scale = scales->value_begin<float>();
+  auto fill = [&](int64_t row, MutableArrayRef<BlockRows::Block> parts,
+                  MutableArrayRef<uint8_t> terms) {
+    for (BlockRows::Block &part : parts)
+      part = {*scale++, middle};
+    for (auto [index, term] : llvm::enumerate(terms))
+      term = codes->get()[row * dims[1] + index] + middle;
+  };
+  Value weights =
+      createBlockWeights(node.b, dims[0], dims[1], 4, blocks.size(), fill);
+  auto [steps, inputScale] =
+      quantizeAsymmetrically(node, products.input, node.indices({-1}));
+  Formula reals = Formula(node.apply<BlockMatMulOp>(
+                      node.evaluate(f32(steps)), weights, InputScales::None)) *
+                  inputScale;
+  return node.evaluate(products.bias ? reals + products.bias : reals,
+                       node.resultElement);
+}
+
+Value qgraph::tflite::joinWeights(Node &node, ArrayRef<Value> tensors) {
+  SmallVector<Quantization> rows;
+  Values stored;
+  for (Value tensor : tensors) {
+    if (isQuantized(tensor) != isQuantized(tensors[0]))
+      node.emitError()
+          << "expected weights that are all quantized or all float";
+    if (isQuantized(tensor)) {
+      Quantization type = getQuantization(tensor.getType());
+      if (!type.isSigned || getQuantizedAxis(tensor.getType()))
+        node.emitError()
+            << "uint8 weights, and those with several scales, are unsupported";
+      type.zeroPoint = 0;
+      rows.append(node.getStaticDims(tensor, 2, "a matrix of weights")[0],
+                  type);
+    }
+    stored.push_back(
+        node.withElement(tensor, getStorageType(getElementTypeOrSelf(tensor))));
+  }
+  Value joined = node.joinRows(stored);
+  return rows.empty() || node.hasFailed()
+             ? joined
+             : node.reinterpret(joined,
+                                getQuantizedType(node.b.getContext(), rows, 0));
+}
+
+Value qgraph::tflite::weigh(Node &node, Value input, Value weights, Value bias,
+                            bool isAsymmetric) {
+  auto multiply = [&](Type element, Value rows, Value offsets, ArrayAttr = {},
+                      RescaleAttr = {}) {
+    return node.create<MatMulOp>(element, rows, weights, offsets,
+                                 /*transpose_weights=*/true, ArrayAttr(),
+                                 RescaleAttr());
+  };
+  if (isQuantized(input))
+    return multiply(node.b.getI32Type(), input, bias);
+  return buildProducts(node,
+                       {.input = input,
+                        .weights = weights,
+                        .bias = bias,
+                        .scaledAxes = {-1},
+                        .isAsymmetric = isAsymmetric},
+                       multiply);
 }

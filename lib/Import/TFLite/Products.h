@@ -12,7 +12,10 @@ struct Products {
   Value input, weights;
   /// Null if there is none.
   Value bias;
-  Activation activation = Activation::NONE;
+  /// None at all if the kernel does not even keep floats finite.
+  std::optional<Activation> activation;
+  /// The width of int16 sums; FLOAT32 leaves it to the bias.
+  TensorType biasType = TensorType::FLOAT32;
   RatioPrecision precision = RatioPrecision::F64;
   RescaleMethod method = RescaleMethod::TwoStep;
   /// With float inputs and int8 weights: the input's axes that share a scale
@@ -31,6 +34,18 @@ using MultiplyFn = function_ref<Value(Type element, Value input, Value bias,
 /// One op for float and 8-bit inputs. The int16 and hybrid forms are raw sums
 /// and a map.
 Value buildProducts(Node &node, const Products &products, MultiplyFn multiply);
+/// For a matrix of weights that has a scale for each of these `blocks`.
+Value buildBlockProducts(Node &node, const Products &products,
+                         const Blocks &blocks);
+
+/// The rows of matrices of weights, as one. The recurrent kernels take int8
+/// with one scale for each matrix, and ignore its zero point.
+Value joinWeights(Node &node, ArrayRef<Value> tensors);
+
+/// `bias + input * transpose(weights)` along the last axis, with no activation:
+/// floats if `input` is, and else raw i32 sums. `bias` may be null.
+Value weigh(Node &node, Value input, Value weights, Value bias,
+            bool isAsymmetric);
 
 } // namespace mlir::qgraph::tflite
 

@@ -2,6 +2,9 @@
 
 #include "Subgraph.h"
 
+#include "Dialect/Weights.h"
+#include "Options.h"
+
 using namespace mlir;
 using namespace mlir::qgraph;
 using tflite::Subgraph;
@@ -9,6 +12,17 @@ using tflite::Subgraph;
 template <typename T>
 static int64_t sizeOf(const flatbuffers::Vector<T> *vector) {
   return vector ? vector->size() : 0;
+}
+
+/// The generated verifier skips the kinds of options that our schema lacks.
+static bool verifyOptionTables(const tflite::Model &model,
+                               flatbuffers::Verifier &verifier) {
+  for (const tflite::SubGraph *graph : tflite::elementsOf(model.subgraphs()))
+    for (const tflite::Operator *op : tflite::elementsOf(graph->operators()))
+      if (const auto *table = static_cast<const uint8_t *>(op->options());
+          table && !(verifier.VerifyTableStart(table) && verifier.EndTable()))
+        return false;
+  return true;
 }
 
 FailureOr<Subgraph> Subgraph::open(llvm::MemoryBufferRef file,
@@ -19,7 +33,8 @@ FailureOr<Subgraph> Subgraph::open(llvm::MemoryBufferRef file,
   ArrayRef<uint8_t> flatbuffer = llvm::arrayRefFromStringRef(
       file.getBuffer().take_front(FLATBUFFERS_MAX_BUFFER_SIZE - 1));
   flatbuffers::Verifier verifier(flatbuffer.data(), flatbuffer.size());
-  if (!VerifyModelBuffer(verifier))
+  if (!VerifyModelBuffer(verifier) ||
+      !verifyOptionTables(*GetModel(flatbuffer.data()), verifier))
     return emitError(loc, "expected a whole .tflite flatbuffer; the file is "
                           "cut off or damaged");
   const Model *model = GetModel(flatbuffer.data());
@@ -28,7 +43,14 @@ FailureOr<Subgraph> Subgraph::open(llvm::MemoryBufferRef file,
            << schemaVersion << ", found " << model->version();
   if (sizeOf(model->subgraphs()) == 0)
     return emitError(loc, "expected a subgraph, the model has none");
-  Subgraph subgraph(file.getBuffer(), model);
+  return Subgraph(file.getBuffer(), model, 0).openOther(0, loc);
+}
+
+FailureOr<Subgraph> Subgraph::openOther(int64_t other, Location loc) const {
+  if (other < 0 || other >= sizeOf(model->subgraphs()))
+    return emitError(loc) << "subgraph " << other << " is named, the model has "
+                          << sizeOf(model->subgraphs());
+  Subgraph subgraph(bytes, model, other);
   if (failed(verifyNodeCount(sizeOf(subgraph.getGraph().operators()), loc)))
     return failure();
   if (failed(subgraph.verifyIndices(loc)))
@@ -66,6 +88,7 @@ LogicalResult Subgraph::verifyIndices(Location loc) const {
     if (!inRange(user, "operator code", op->opcode_index(),
                  sizeOf(model->operator_codes())) ||
         !areTensors(user, elementsOf(op->inputs()), true) ||
+        !areTensors(user, elementsOf(op->intermediates()), false) ||
         !areTensors(user, elementsOf(op->outputs()), false))
       return failure();
   }
@@ -78,12 +101,16 @@ tflite::BuiltinOperator Subgraph::getOpcode(const Operator &op) const {
                   static_cast<BuiltinOperator>(code->legacy_code()));
 }
 
+StringRef Subgraph::getCustomName(const Operator &op) const {
+  const OperatorCode *code = model->operator_codes()->Get(op.opcode_index());
+  return getOpcode(op) == BuiltinOperator::CUSTOM ? textOf(code->custom_code())
+                                                  : "";
+}
+
 std::string Subgraph::getOperatorName(const Operator &op) const {
   BuiltinOperator opcode = getOpcode(op);
-  if (opcode == BuiltinOperator::CUSTOM) {
-    const OperatorCode *code = model->operator_codes()->Get(op.opcode_index());
-    return ("CUSTOM '" + textOf(code->custom_code()) + "'").str();
-  }
+  if (opcode == BuiltinOperator::CUSTOM)
+    return ("CUSTOM '" + getCustomName(op) + "'").str();
   std::string name = EnumNameBuiltinOperator(opcode);
   return name.empty() ? "number " + std::to_string(static_cast<int>(opcode))
                       : name;
@@ -105,6 +132,7 @@ static unsigned getIntegerWidth(tflite::TensorType type) {
   switch (type) {
   case BOOL:
     return 1;
+  case INT4: // It is widened as it is read.
   case INT8:
   case UINT8:
     return 8;
@@ -126,28 +154,49 @@ static bool hasScales(const tflite::Tensor &tensor) {
                       [](float scale) { return scale != 0; });
 }
 
-bool Subgraph::isHalfConstant(int32_t index) const {
-  const Tensor &tensor = getTensor(index);
-  if (tensor.type() != TensorType::FLOAT16 || tensor.buffer() == 0)
+bool Subgraph::hasData(const Tensor &tensor) const {
+  if (tensor.buffer() == 0)
     return false;
   const Buffer &buffer = *model->buffers()->Get(tensor.buffer());
   return sizeOf(buffer.data()) != 0 || buffer.offset() > 1;
 }
 
+bool Subgraph::isHalfConstant(int32_t index) const {
+  const Tensor &tensor = getTensor(index);
+  return tensor.type() == TensorType::FLOAT16 && hasData(tensor);
+}
+
+const tflite::Blocks *Subgraph::getBlocks(int32_t index) const {
+  const QuantizationParameters *parameters = getTensor(index).quantization();
+  return parameters ? parameters->details_as_Blocks() : nullptr;
+}
+
 std::string Subgraph::findUnsupportedFeature(int32_t index) const {
   const Tensor &tensor = getTensor(index);
-  if (tensor.is_variable())
-    return "variable tensors";
+  if (hasUnknownField(&tensor) || hasUnknownField(tensor.quantization()))
+    return "tensors with fields from a later schema";
   if (tensor.sparsity())
     return "sparse tensors";
   if (tensor.external_buffer() != 0)
     return "weights in another file";
-  if (tensor.quantization() && tensor.quantization()->details_kind() != 0)
-    return "custom or blockwise quantization";
+  if (const Blocks *blocks = getBlocks(index)) {
+    if (tensor.type() != TensorType::INT4 || hasUnknownField(blocks) ||
+        blocks->zero_points() > 0 || isQuantized(index) ||
+        blocks->scales() < 0 ||
+        blocks->scales() >= sizeOf(getGraph().tensors()) ||
+        !isHalfConstant(blocks->scales()))
+      return "blocks other than INT4 with float16 scales alone";
+  } else if (tensor.quantization() &&
+             tensor.quantization()->details_type() != Details::NONE) {
+    return "custom or multi-axis quantization";
+  }
+  if (tensor.type() == TensorType::INT4 && !hasData(tensor))
+    return "INT4 tensors that are not constant";
   if (tensor.type() == TensorType::INT16 && isQuantized(index) &&
       tensor.quantization()->scale()->size() > 1)
     return "per-axis INT16 tensors";
   if (isHalfConstant(index) || tensor.type() == TensorType::FLOAT32 ||
+      tensor.type() == TensorType::RESOURCE ||
       getIntegerWidth(tensor.type()) != 0)
     return "";
   std::string name = EnumNameTensorType(tensor.type());
@@ -169,6 +218,9 @@ FailureOr<Type> Subgraph::getElementType(int32_t index, Location loc) const {
     return emitError() << feature << " are unsupported";
   if (tensor.type() == TensorType::FLOAT32 || isHalfConstant(index))
     return Type(b.getF32Type());
+  // A handle is the constant name of its variable.
+  if (tensor.type() == TensorType::RESOURCE)
+    return Type(b.getType<StringType>());
   bool isSigned = tensor.type() != TensorType::UINT8;
   unsigned width = getIntegerWidth(tensor.type());
   if (!isQuantized(index))
@@ -225,18 +277,25 @@ FailureOr<RankedTensorType> Subgraph::getType(int32_t index,
   return type;
 }
 
+StringRef Subgraph::getBytes(const Buffer &buffer) const {
+  if (buffer.offset() > 1)
+    return bytes.substr(buffer.offset(), buffer.size());
+  return buffer.data()
+             ? llvm::toStringRef({buffer.data()->data(), buffer.data()->size()})
+             : StringRef();
+}
+
 FailureOr<DenseElementsAttr> Subgraph::getData(int32_t index,
                                                Location loc) const {
   FailureOr<RankedTensorType> type = getType(index, loc);
   if (failed(type))
     return failure();
+  if (isa<StringType>(type->getElementType()))
+    return DenseElementsAttr();
   StringRef data;
   if (uint32_t slot = getTensor(index).buffer(); slot != 0) {
     const Buffer &buffer = *model->buffers()->Get(slot);
-    if (buffer.offset() > 1)
-      data = bytes.substr(buffer.offset(), buffer.size());
-    else if (buffer.data())
-      data = llvm::toStringRef({buffer.data()->data(), buffer.data()->size()});
+    data = getBytes(buffer);
     if (buffer.offset() > 1 && data.size() != buffer.size())
       return emitTensorError(index, loc)
              << "its data lies past the end; the file is cut off";
@@ -244,7 +303,9 @@ FailureOr<DenseElementsAttr> Subgraph::getData(int32_t index,
   ShapedType stored = isHalfConstant(index)
                           ? type->clone(Float16Type::get(loc.getContext()))
                           : *type;
-  int64_t needed = getTensorBytes(stored);
+  bool isPacked = getTensor(index).type() == TensorType::INT4;
+  int64_t needed =
+      llvm::divideCeilSigned(getTensorBytes(stored), isPacked ? 2 : 1);
   if (data.empty() && needed != 0)
     return DenseElementsAttr();
   // Like the reference, accept a buffer that is longer than its tensor.
@@ -255,6 +316,11 @@ FailureOr<DenseElementsAttr> Subgraph::getData(int32_t index,
   if (failed(verifyConstantSize(*type,
                                 [&] { return emitTensorError(index, loc); })))
     return failure();
+  if (isPacked) {
+    std::string codes =
+        widenNibbles(data, type->getNumElements(), /*isSigned=*/true);
+    return getConstantFromBytes(stored, {codes.data(), codes.size()});
+  }
   DenseElementsAttr constant =
       getConstantFromBytes(stored, ArrayRef(data.begin(), needed));
   if (!isHalfConstant(index))

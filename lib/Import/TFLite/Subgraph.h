@@ -41,19 +41,25 @@ inline StringRef textOf(const flatbuffers::String *string) {
 /// The index that stands for an absent optional input.
 constexpr int32_t absentTensor = -1;
 
-/// A model's first subgraph. Once it is open, every index in it is in range.
+/// One of a model's subgraphs. Once it is open, every index in it is in range.
 class Subgraph {
 public:
+  /// Verifies the file, and gives its first subgraph.
   static FailureOr<Subgraph> open(llvm::MemoryBufferRef file,
                                   MLIRContext *context);
 
+  FailureOr<Subgraph> openOther(int64_t other, Location loc) const;
+
+  uint32_t getNumber() const { return number; }
   const Model &getModel() const { return *model; }
-  const SubGraph &getGraph() const { return *model->subgraphs()->Get(0); }
+  const SubGraph &getGraph() const { return *model->subgraphs()->Get(number); }
   const Tensor &getTensor(int32_t index) const {
     return *getGraph().tensors()->Get(index);
   }
 
   BuiltinOperator getOpcode(const Operator &op) const;
+  /// Empty unless the opcode is CUSTOM.
+  StringRef getCustomName(const Operator &op) const;
   /// "CONV_2D", or "CUSTOM 'name'".
   std::string getOperatorName(const Operator &op) const;
   /// The tensor's own name, or one made from its index.
@@ -63,16 +69,23 @@ public:
   std::string findUnsupportedFeature(int32_t index) const;
   /// Whether it holds 8- or 16-bit quantized values.
   bool isQuantized(int32_t index) const;
+  /// Null unless it has a scale for each block. Its value is then the plain
+  /// codes.
+  const Blocks *getBlocks(int32_t index) const;
 
   FailureOr<Type> getElementType(int32_t index, Location loc) const;
   /// The type with the stored shape.
   FailureOr<RankedTensorType> getType(int32_t index, Location loc) const;
+  /// A buffer's bytes, or as many of them as the file has.
+  StringRef getBytes(const Buffer &buffer) const;
   /// The tensor's stored data, or null if it has none.
   FailureOr<DenseElementsAttr> getData(int32_t index, Location loc) const;
 
 private:
-  Subgraph(StringRef bytes, const Model *model) : bytes(bytes), model(model) {}
+  Subgraph(StringRef bytes, const Model *model, uint32_t number)
+      : bytes(bytes), model(model), number(number) {}
 
+  bool hasData(const Tensor &tensor) const;
   /// Such weights are read as float32, which holds them exactly.
   bool isHalfConstant(int32_t index) const;
   LogicalResult verifyIndices(Location loc) const;
@@ -80,6 +93,7 @@ private:
 
   StringRef bytes;
   const Model *model;
+  uint32_t number;
 };
 
 } // namespace mlir::qgraph::tflite

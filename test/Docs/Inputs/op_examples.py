@@ -17,6 +17,9 @@ for section in ops:
     if name == "yield":  # It is part of the example of map.
         continue
     example = example_in(section)
+    if name == "variable":
+        print(example)
+        continue
     operands = re.findall(r"%\w+", example.split(f"qgraph.{name} ")[1].splitlines()[0])
     # The function type follows the last " : (", or is a constant's own.
     types = re.findall(r"tensor<[^>]*>", example.split(": (")[-1])

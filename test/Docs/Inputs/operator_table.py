@@ -12,6 +12,7 @@ import tempfile
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "Inputs"))
+import tflite_flow_cases  # noqa: F401 (it adds builders)
 from tflite_cases import Case, get_forms
 
 
@@ -24,6 +25,7 @@ def lower(name, form, seed):
     """The lowered model, or None if it is unsupported."""
     with tempfile.TemporaryDirectory() as folder:
         command = ["quant-compile", Case(name, form, seed).write(Path(folder)), "--emit=loops"]
+        command += ["--target=x86_64-linux-gnu", "--cpu=haswell"]
         done = subprocess.run(command, capture_output=True, text=True)
     if done.returncode != 0 and "unsupported" not in done.stderr:
         raise RuntimeError(f"{name} {form}: {done.stderr}")
@@ -36,7 +38,7 @@ def describe(name):
         if first := lower(name, form, 0):
             types.append(form)
             others = (lower(name, form, seed) for seed in range(1, 6))
-            if '_loops"' in first and all('_loops"' in other for other in others):
+            if "_loops_" in first and all("_loops_" in other for other in others):
                 on_loops.append(form)
     return " ".join(types), "all" if on_loops == types else " ".join(on_loops)
 
