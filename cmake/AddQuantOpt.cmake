@@ -21,7 +21,8 @@ if(QUANT_OPT_SANITIZERS)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
-# Parsing MLIR's headers is most of the time that a source file takes.
+# Parsing these headers is most of the time that a source file takes. They count
+# as system code here; QGraph.h is linted through the examples, which use no PCH.
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/Precompiled.cpp CONTENT "")
 add_library(QuantOptPrecompiled OBJECT ${PROJECT_BINARY_DIR}/Precompiled.cpp)
 target_precompile_headers(QuantOptPrecompiled PRIVATE
@@ -33,7 +34,9 @@ target_precompile_headers(QuantOptPrecompiled PRIVATE
   <mlir/Dialect/Vector/IR/VectorOps.h>
   <mlir/IR/Matchers.h>
   <mlir/Pass/Pass.h>
-  <mlir/Pass/PassManager.h>)
+  <mlir/Pass/PassManager.h>
+  <quant-opt/Dialect/QGraph.h>)
+add_dependencies(QuantOptPrecompiled QuantOptIncGen)
 
 # link_shared_library(TARGET LIBRARY...) takes imported targets or paths. An
 # installed target names the versioned files, so that its users need neither
