@@ -95,19 +95,23 @@ static bool cannotSplit(int64_t total, int64_t part) {
 // Conv2DOp
 //===----------------------------------------------------------------------===//
 
+static LogicalResult verifyGroups(int64_t inputs, ArrayRef<int64_t> weights,
+                                  EmitErrorFn emitError) {
+  if (cannotSplit(inputs, weights[3]))
+    return emitError() << "weights read " << weights[3]
+                       << " channels, input has " << inputs;
+  if (ShapedType::isStatic(inputs) && ShapedType::isStatic(weights[3]) &&
+      cannotSplit(weights[0], inputs / weights[3]))
+    return emitError() << weights[0] << " output channels do not split into "
+                       << inputs / weights[3] << " groups";
+  return success();
+}
+
 FailureOr<Shape> qgraph::inferConv2D(Value input, Value filter, Value bias,
                                      const WindowAttributes &attributes,
                                      EmitErrorFn emitError) {
-  auto verifyChannels = [&](int64_t inputs,
-                            ArrayRef<int64_t> weights) -> LogicalResult {
-    if (cannotSplit(inputs, weights[3]))
-      return emitError() << "weights read " << weights[3]
-                         << " channels, input has " << inputs;
-    if (ShapedType::isStatic(inputs) && ShapedType::isStatic(weights[3]) &&
-        cannotSplit(weights[0], inputs / weights[3]))
-      return emitError() << weights[0] << " output channels do not split into "
-                         << inputs / weights[3] << " groups";
-    return success();
+  auto verifyChannels = [&](int64_t inputs, ArrayRef<int64_t> weights) {
+    return verifyGroups(inputs, weights, emitError);
   };
   return inferConvolution(input, filter, bias, attributes, 0, verifyChannels,
                           emitError);
@@ -307,8 +311,7 @@ FailureOr<Shapes> TransposeConv2DOp::inferShape(Adaptor op,
     return failure();
   FailureOr<Dims> dims = readSizes(op.getShape(), 4, "shape", emitError);
   if (failed(dims) ||
-      failed(mergeInto(image->back(), weights->back(),
-                       "the channels of input and weights", emitError)) ||
+      failed(verifyGroups(image->back(), *weights, emitError)) ||
       failed(mergeInto(dims->front(), image->front(),
                        "the batches of shape and input", emitError)) ||
       failed(mergeInto(dims->back(), *channels,

@@ -29,7 +29,7 @@ bool qgraph::isPerAxis8Bit(Type element) {
 bool qgraph::isPlainElement(Type element) {
   auto integer = dyn_cast<IntegerType>(element);
   if (!integer)
-    return element.isF32();
+    return element.isF32() || element.isF64();
   return integer.isSignlessInteger(1) ||
          (!integer.isSigned() &&
           llvm::is_contained({8U, 16U, 32U, 64U}, integer.getWidth()));

@@ -199,6 +199,37 @@ static Formula shiftedSine(const Formula &x, int quarters) {
 Formula qgraph::sin(const Formula &x) { return shiftedSine(x, 0); }
 Formula qgraph::cos(const Formula &x) { return shiftedSine(x, 1); }
 
+// Taylor's series, for a tangent that is first brought below that of pi / 8.
+Formula qgraph::atan2(const Formula &y, const Formula &x) {
+  constexpr double pi = std::numbers::pi;
+  SmallVector<double> series;
+  for (int term : llvm::seq(14))
+    series.push_back((term % 2 == 0 ? 1.0 : -1.0) / (2 * term + 1));
+  Formula rise = abs(f64(y));
+  Formula run = abs(f64(x));
+  Formula tangent = select(equal(rise, run), f64(0.0 < rise),
+                           select(run < rise, run / rise, rise / run));
+  Formula isFar = std::numbers::sqrt2 - 1 < tangent;
+  Formula t = select(isFar, (tangent - 1.0) / (tangent + 1.0), tangent);
+  Formula angle = t * polynomial(t * t, series) + f64(isFar) * (pi / 4);
+  angle = select(run < rise, pi / 2 - angle, angle);
+  return copySign(select(copySign(1.0, f64(x)) < 0.0, pi - angle, angle),
+                  f64(y));
+}
+
+// Each step takes off a multiple of the divisor whose product is exact in
+// float64, and leaves a quotient that is 28 bits shorter.
+Formula qgraph::fmod(const Formula &x, const Formula &y) {
+  constexpr int stepBits = 28;
+  Formula rest = abs(f64(x));
+  Formula divisor = abs(f64(y));
+  for (int shift = 9 * stepBits; shift >= 0; shift -= stepBits) {
+    Formula unit = divisor * std::ldexp(1, shift);
+    rest = select(rest < unit, rest, rest - floor(rest / unit) * unit);
+  }
+  return copySign(f32(rest), x);
+}
+
 Formula qgraph::roundSmall(const Formula &x) {
   return castBits(x + recipes::rounder) -
          std::bit_cast<int32_t>(recipes::rounder);

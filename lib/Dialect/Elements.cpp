@@ -166,27 +166,39 @@ Value qgraph::computeElement(ImplicitLocOpBuilder &b, Operation *op,
   return arith::ExtUIOp::create(b, withElement(result, b.getI8Type()), result);
 }
 
-static arith::AtomicRMWKind getKind(ReduceOp op) {
+static arith::AtomicRMWKind getKind(Reduction kind, Type element) {
   using enum arith::AtomicRMWKind;
-  bool isFloat = op.getType().getElementType().isF32();
-  switch (op.getKind()) {
+  bool isFloat = element.isF32();
+  switch (kind) {
   case Reduction::Min:
     return isFloat ? minimumf : mins;
   case Reduction::Max:
     return isFloat ? maximumf : maxs;
   case Reduction::Sum:
     return isFloat ? addf : addi;
+  case Reduction::Product:
+    return isFloat ? mulf : muli;
   }
   llvm_unreachable("unknown reduction");
 }
 
+TypedAttr qgraph::getNeutralElement(Reduction kind, Type element) {
+  OpBuilder b(element.getContext());
+  return arith::getIdentityValueAttr(getKind(kind, element), element, b,
+                                     b.getUnknownLoc());
+}
+
+Value qgraph::combine(ImplicitLocOpBuilder &b, Reduction kind, Value total,
+                      Value element) {
+  return arith::getReductionOp(getKind(kind, getElementTypeOrSelf(total)), b,
+                               b.getLoc(), total, element);
+}
+
 TypedAttr qgraph::getNeutralElement(ReduceOp op) {
-  OpBuilder b(op.getContext());
-  return arith::getIdentityValueAttr(getKind(op), op.getType().getElementType(),
-                                     b, op.getLoc());
+  return getNeutralElement(op.getKind(), op.getType().getElementType());
 }
 
 Value qgraph::combineForReduce(ImplicitLocOpBuilder &b, ReduceOp op,
                                Value total, Value element) {
-  return arith::getReductionOp(getKind(op), b, b.getLoc(), total, element);
+  return combine(b, op.getKind(), total, element);
 }

@@ -33,8 +33,8 @@ static Type getTypeOf(Builder &b, Kind kind) {
 }
 
 static Kind getKindOf(Type element) {
-  if (element.isF32())
-    return Kind::F32;
+  if (isa<FloatType>(element))
+    return element.isF32() ? Kind::F32 : Kind::F64;
   if (element.isInteger(1))
     return Kind::Bool;
   return element.isInteger(64) ? Kind::I64 : Kind::I32;
@@ -212,6 +212,14 @@ Formula qgraph::operator&(const Formula &a, const Formula &b) {
   return binary<arith::AndIOp>(a, b);
 }
 
+Formula qgraph::operator|(const Formula &a, const Formula &b) {
+  return binary<arith::OrIOp>(a, b);
+}
+
+Formula qgraph::operator^(const Formula &a, const Formula &b) {
+  return binary<arith::XOrIOp>(a, b);
+}
+
 Formula qgraph::operator-(const Formula &a) { return a * -1.0; }
 
 Formula qgraph::operator<(const Formula &a, const Formula &b) {
@@ -317,6 +325,8 @@ Formula qgraph::divideIntegers(const Formula &a, const Formula &b) {
 }
 
 Formula qgraph::truncatedRest(const Formula &a, const Formula &b) {
+  if (isFloat(getCommonKind(a, b)))
+    return fmod(a, b);
   return a - divideIntegers(a, b) * b;
 }
 

@@ -23,8 +23,7 @@ static bool isPositiveConstant(Value value) {
 /// Whether `op` works on scalars, needs no library and cannot trap.
 static bool isAllowedInMap(Operation &op) {
   if (!llvm::all_of(op.getResultTypes(), [](Type type) {
-        return type.isF32() || type.isF64() ||
-               (type.isSignlessInteger() && isPlainElement(type));
+        return !type.isUnsignedInteger() && isPlainElement(type);
       }))
     return false;
   if (isa<arith::DivUIOp, arith::RemUIOp>(op))
@@ -60,6 +59,15 @@ OpFoldResult MapOp::fold(FoldAdaptor adaptor) {
 FailureOr<Shape> ReduceOp::inferShape(Adaptor op, EmitErrorFn emitError) {
   return inferReduction(op.getInput(), op.getAxes(), op.getKeepDims(),
                         emitError);
+}
+
+FailureOr<Shape> ScanOp::inferShape(Adaptor op, EmitErrorFn emitError) {
+  Shape input = getShapeOf(op.getInput());
+  if (input.hasRank() &&
+      failed(normalizeAxis(static_cast<int64_t>(op.getAxis()),
+                           std::ssize(input.getDims()), emitError)))
+    return failure();
+  return input;
 }
 
 FailureOr<Shape> RowSumOp::inferShape(Adaptor op, EmitErrorFn emitError) {

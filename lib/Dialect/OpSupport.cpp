@@ -124,7 +124,7 @@ SmallVector<Value> qgraph::getCompileTimeOperands(Operation *op) {
 bool qgraph::couldDecideShape(Value tensor) {
   auto type = cast<TensorType>(tensor.getType());
   return isa<IntegerType>(type.getElementType()) ||
-         (type.getElementType().isF32() && type.hasStaticShape() &&
+         (isa<FloatType>(type.getElementType()) && type.hasStaticShape() &&
           type.getRank() <= 1 && type.getNumElements() <= maxRank);
 }
 

@@ -185,11 +185,14 @@ FailureOr<Shape> ArgReduceOp::inferShape(Adaptor op, EmitErrorFn emitError) {
   return Shape(dims);
 }
 
-LogicalResult ArgReduceOp::verify() {
-  if (getKind() == Reduction::Sum)
-    return emitOpError("finds the min or the max, not the sum");
+static LogicalResult verifyExtreme(Operation *op, Reduction kind) {
+  if (kind != Reduction::Min && kind != Reduction::Max)
+    return op->emitOpError("finds the min or the max, not the ")
+           << stringifyReduction(kind);
   return success();
 }
+
+LogicalResult ArgReduceOp::verify() { return verifyExtreme(*this, getKind()); }
 
 //===----------------------------------------------------------------------===//
 // TopKOp
@@ -210,8 +213,4 @@ FailureOr<Shape> TopKOp::inferShape(Adaptor op, EmitErrorFn emitError) {
   return Shape(dims);
 }
 
-LogicalResult TopKOp::verify() {
-  if (getKind() == Reduction::Sum)
-    return emitOpError("finds the min or the max, not the sum");
-  return success();
-}
+LogicalResult TopKOp::verify() { return verifyExtreme(*this, getKind()); }

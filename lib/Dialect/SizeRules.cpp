@@ -269,7 +269,8 @@ FailureOr<Sizes> SizeRules::infer() {
       .Case<AttentionOp, GatherOp, PutOp, ReshapeOp, SqueezeOp, StridedSliceOp>(
           [&](auto typed) { return infer(typed); })
       .Case<CheckRangeOp, DynamicQuantizeOp, FakeQuantOp, LinearDequantizeOp,
-            LinearQuantizeOp, LookupOp, SoftmaxOp>([&](auto) { return input; })
+            LinearQuantizeOp, LookupOp, ScanOp, SoftmaxOp>(
+          [&](auto) { return input; })
       .Case<ArgReduceOp, MeanOp, ReduceOp>([&](auto) { return reduce(); })
       .Case<BatchMatMulOp, IntegerMatMulOp>(
           [&](auto) { return multiplyBatches(); })

@@ -47,8 +47,8 @@ bool qexec::takesBounded(Operation *op) {
   return canComputeElement(op) ||
          isa<AttentionOp, BatchMatMulOp, BlockMatMulOp, BroadcastOp,
              CheckRangeOp, ConcatOp, GatherOp, LookupOp, MatMulOp, PackOp,
-             PutOp, ReduceOp, RowSumOp, SoftmaxOp, StridedSliceOp, TransposeOp>(
-             op);
+             PutOp, ReduceOp, RowSumOp, ScanOp, SoftmaxOp, StridedSliceOp,
+             TransposeOp>(op);
 }
 
 LogicalResult qexec::verifyCompilableOp(Operation *op) {
@@ -71,10 +71,13 @@ LogicalResult qexec::verifyCompilableOp(Operation *op) {
                                     "the result")) ||
         failed(verifyBounds(result.getType(), op)))
       return failure();
+  if (isa<ArgReduceOp, CompareOp, TopKOp>(op) &&
+      getElementTypeOrSelf(op->getOperand(0)).isF64())
+    return op->emitOpError("is unsupported on f64");
   if (isa<TransposeConv2DOp>(op))
     return op->emitOpError(
         "is unsupported unless --expand-image-ops has run, which needs "
-        "constant weights and strides within the limits");
+        "strides within the limits, and per-axis weights to be constant");
   if (op->hasTrait<IsFrontEndOp>() || op->hasTrait<IsArrayOp>())
     return op->emitOpError(
         "has no lowering of its own; run --optimize-graph first");
@@ -121,6 +124,13 @@ LogicalResult qexec::verifyCompilable(func::FuncOp graph) {
   if (!graph.getBody().hasOneBlock())
     return graph.emitError(
         "control flow is unsupported, but for scf.if and scf.while");
+  // The C interface has no doubles.
+  for (auto [role, types] : {std::pair("input ", graph.getArgumentTypes()),
+                             std::pair("output ", graph.getResultTypes())})
+    for (auto [index, type] : llvm::enumerate(types))
+      if (getElementTypeOrSelf(type).isF64())
+        return graph.emitError(role)
+               << index << " has the unsupported type " << type;
   for (BlockArgument input : graph.getArguments())
     if (failed(verifyCompilableType(input.getType(), input.getLoc(),
                                     "input " + Twine(input.getArgNumber()))) ||

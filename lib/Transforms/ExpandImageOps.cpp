@@ -3,7 +3,6 @@
 #include "Expansion.h"
 #include "quant-opt/Transforms/Passes.h"
 
-#include "mlir/IR/Matchers.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 namespace mlir::qgraph {
@@ -97,21 +96,23 @@ static Values dilate(ImplicitLocOpBuilder &b, BatchToSpaceOp op) {
   return {dilated};
 }
 
-/// The weights of a convolution that has a set of output channels for each
-/// place in a stride. Its taps run the other way, and spare ones are real zero.
-static Value getPhaseWeights(ImplicitLocOpBuilder &b, TransposeConv2DOp op,
-                             DenseElementsAttr weights, const Window &window,
+/// The weights of a convolution in which each group has a set of output
+/// channels for each place in a stride. Its taps run the other way, and spare
+/// ones are real zero.
+static Value getPhaseWeights(ImplicitLocOpBuilder &b, ConstantOp weights,
+                             const Window &window, int64_t groupOutputs,
                              const Dims &dims) {
   const auto &[y, x] = window;
-  Type element = getElementTypeOrSelf(op.getWeights());
-  int64_t outputs = getDims(op.getWeights())[0];
+  Type element = getElementTypeOrSelf(weights);
+  int64_t phases = y.stride * x.stride;
   int64_t run = dims[3] * getElementBytes(element);
-  Bytes stored = getConstantBytes(weights);
+  Bytes stored = getConstantBytes(cast<DenseElementsAttr>(weights.getValue()));
   Bytes bytes;
   SmallVector<Quantization> channels;
   for (int64_t channel = 0; channel < dims[0]; ++channel) {
-    int64_t phase = channel / outputs;
-    int64_t output = channel % outputs;
+    int64_t phase = channel / groupOutputs % phases;
+    int64_t output =
+        channel / groupOutputs / phases * groupOutputs + channel % groupOutputs;
     if (!element.isF32())
       channels.push_back(getQuantization(element, output));
     for (int64_t tap = 0; tap < dims[1] * dims[2]; ++tap) {
@@ -133,17 +134,59 @@ static Value getPhaseWeights(ImplicitLocOpBuilder &b, TransposeConv2DOp op,
   return ConstantOp::create(b, type, getConstantFromBytes(type, bytes));
 }
 
+static Value convolve(ImplicitLocOpBuilder &b, TransposeConv2DOp op,
+                      Value image, Value weights, Value bias,
+                      ArrayRef<int64_t> padding) {
+  return build<Conv2DOp>(b, op.getType().getElementType(), image, weights, bias,
+                         DenseI64ArrayAttr(), DenseI64ArrayAttr(),
+                         b.getDenseI64ArrayAttr(padding), false,
+                         op.getClampAttr(), op.getRescaleAttr());
+}
+
+// With zeros between the pixels and the taps reversed, it is a convolution.
+static Values spreadPixels(ImplicitLocOpBuilder &b, TransposeConv2DOp op,
+                           const Window &window) {
+  const auto &[y, x] = window;
+  ArrayRef<int64_t> image = getDims(op.getInput());
+  Dims spread{image[0], image[1] * y.stride, image[2] * x.stride, image[3]};
+  if (getQuantizedAxis(op.getWeights().getType()) ||
+      failed(verifyWithinLimits(spread,
+                                [&] { return discardError(b.getContext()); })))
+    return {};
+  auto list = [&](ArrayRef<int64_t> values) {
+    return createIndexVector(b, b.getLoc(), values);
+  };
+  Value pixels = reshape(b, op.getInput(),
+                         {image[0] * image[1], 1, image[2], 1, image[3]});
+  Value gaps = reshape(
+      b, list({0, 0, 0, y.stride - 1, 0, 0, 0, x.stride - 1, 0, 0}), {5, 2});
+  pixels = reshape(
+      b, build<PadOp>(b, getElementTypeOrSelf(pixels), pixels, gaps, Value()),
+      spread);
+  Value zeros = list({0, 0, 0});
+  Value reversed = build<StridedSliceOp>(
+      b, getElementTypeOrSelf(op.getWeights()), op.getWeights(), zeros, zeros,
+      list({1, -1, -1}), 0b111, 0b111);
+  return {convolve(b, op, pixels, reversed, op.getBias(),
+                   {y.taps - 1 - y.before, y.input + y.before - spread[1],
+                    x.taps - 1 - x.before, x.input + x.before - spread[2]})};
+}
+
 // Results a stride apart meet the same taps, so they are one convolution's.
 static Values expand(ImplicitLocOpBuilder &b, TransposeConv2DOp op) {
-  DenseElementsAttr weights;
-  if (!matchPattern(op.getWeights(), m_Constant(&weights)))
-    return {};
   ArrayRef<int64_t> filter = getDims(op.getWeights());
   ArrayRef<int64_t> result = getDims(op.getOutput());
   Window window =
       resolveWindow(result, filter.slice(1, 2),
                     {.strides = op.getStrides().value_or(ArrayRef<int64_t>()),
                      .samePadding = op.getSamePadding()});
+  auto cast = op.getWeights().getDefiningOp<DequantizeOp>();
+  auto weights = (cast ? Value(cast.getInput()) : op.getWeights())
+                     .getDefiningOp<ConstantOp>();
+  if (!weights || !isa<DenseElementsAttr>(weights.getValue()) ||
+      isQuantizedTo16Bits(weights) ||
+      getQuantizedAxis(weights.getType()).value_or(0) != 0)
+    return spreadPixels(b, op, window);
   const auto &[y, x] = window;
   Dims dims{y.stride, x.stride, filter[0]};
   Dims padding;
@@ -162,21 +205,30 @@ static Values expand(ImplicitLocOpBuilder &b, TransposeConv2DOp op) {
 
   Value bias = op.getBias();
   int64_t phases = y.stride * x.stride;
-  if (bias)
-    bias = reshape(b,
-                   buildFolded<BroadcastOp>(
-                       b, getElementTypeOrSelf(bias), bias,
-                       createIndexVector(b, b.getLoc(), {phases, filter[0]})),
-                   {phases * filter[0]});
-  Value phaseWeights = getPhaseWeights(
-      b, op, weights, window, {phases * filter[0], dims[3], dims[4], dims[5]});
-  Value sums = build<Conv2DOp>(
-      b, op.getType().getElementType(), op.getInput(), phaseWeights, bias,
-      DenseI64ArrayAttr(), DenseI64ArrayAttr(), b.getDenseI64ArrayAttr(padding),
-      false, op.getClampAttr(), op.getRescaleAttr());
-  if (!cast<TensorType>(sums.getType()).hasStaticShape())
+  int64_t groups = getDims(op.getInput())[3] / filter[3];
+  int64_t groupOutputs = filter[0] / groups;
+  if (bias) {
+    bias = reshape(b, bias, {groups, 1, groupOutputs});
+    Value shape = createIndexVector(b, b.getLoc(), {phases, groupOutputs});
+    bias = reshape(
+        b, buildFolded<BroadcastOp>(b, getElementTypeOrSelf(bias), bias, shape),
+        {phases * filter[0]});
+  }
+  Value phaseWeights =
+      getPhaseWeights(b, weights, window, groupOutputs,
+                      {phases * filter[0], dims[3], dims[4], dims[5]});
+  if (cast)
+    phaseWeights = build<DequantizeOp>(b, b.getF32Type(), phaseWeights);
+  Value sums = convolve(b, op, op.getInput(), phaseWeights, bias, padding);
+  if (!llvm::cast<TensorType>(sums.getType()).hasStaticShape())
     return {};
   ArrayRef<int64_t> grid = getDims(sums);
+  if (groups > 1)
+    sums = transpose(
+        b,
+        reshape(b, sums,
+                {grid[0] * grid[1] * grid[2], groups, phases, groupOutputs}),
+        {0, 2, 1, 3});
   Value rows = reshape(
       b, sums, {grid[0], grid[1], grid[2], y.stride, x.stride * filter[0]});
   Value whole =

@@ -1,6 +1,7 @@
 //===- FuseQDQ.cpp - Float ops between casts as integer ops ---------------===//
 
 #include "FuseWeights.h"
+#include "mlir/IR/Matchers.h"
 #include "quant-opt/Transforms/Passes.h"
 
 namespace mlir::qgraph {
@@ -92,6 +93,44 @@ static Outcome fuse(QuantizableOpInterface op, FoldBuilder &b) {
                        fused->getName().stripDialect());
 }
 
+// op(dequantize(x), dequantize(w)) -> op(x, w) * (sx * sw), where no quantize
+// can take the sums.
+static Outcome multiplyIntegers(WeightedSumOpInterface op, FoldBuilder &b) {
+  SmallVector<Value> operands(op->getOperands());
+  if (isQuantized(op.getInput()) ||
+      !op.getWeights().getType().hasStaticShape() ||
+      findStoredOperands(cast<QuantizableOpInterface>(*op), operands).kind ==
+          Outcome::Kind::Refused)
+    return Outcome::skipped();
+  Quantization input = getQuantization(operands[0].getType());
+  if (!matchPattern(operands[1], m_Constant()) ||
+      !haveExactSums(op, input, operands[1]))
+    return Outcome::skipped();
+
+  Operation *sums = op->clone();
+  sums->setOperands(ArrayRef(operands).take_front(2));
+  sums->removeAttr("clamp");
+  sums->getResult(0).setType(
+      cast<TensorType>(op->getResultTypes()[0]).clone(b.getI32Type()));
+  b.insert(sums);
+  auto scales = llvm::map_to_vector(
+      getChannelQuantizations(operands[1].getType()),
+      [&](const Quantization &channel) { return input.scale * channel.scale; });
+  Type real = b.getF32Type();
+  auto type = RankedTensorType::get(std::ssize(scales), real);
+  Formula reals = f32(sums->getResult(0)) *
+                  Value(ConstantOp::create(
+                      b, type, DenseElementsAttr::get(type, ArrayRef(scales))));
+  Value result = (op.getBias() ? reals + op.getBias() : reals).evaluate(b);
+  if (op.getClampAttr())
+    result = build<ClampOp>(b, real, result, op.getClampAttr());
+  result.setType(op->getResultTypes()[0]);
+  b.rewriter.replaceOp(op, result);
+  return Outcome::made("fused the inputs' casts into an integer " +
+                       sums->getName().stripDialect() +
+                       ", whose sums become floats");
+}
+
 namespace {
 struct FuseQDQ : qgraph::impl::FuseQDQPassBase<FuseQDQ> {
   void runOnOperation() override {
@@ -108,6 +147,11 @@ struct FuseQDQ : qgraph::impl::FuseQDQPassBase<FuseQDQ> {
     if (failed(folds.apply(getOperation())))
       return signalPassFailure();
     folds.explainRefusals(getOperation());
+
+    FoldSet rest;
+    rest.add("fuse", multiplyIntegers);
+    if (failed(rest.apply(getOperation())))
+      signalPassFailure();
   }
 };
 } // namespace

@@ -150,6 +150,19 @@ struct Weights {
 };
 } // namespace
 
+bool qgraph::haveExactSums(WeightedSumOpInterface op, const Quantization &input,
+                           Value tensor) {
+  int64_t axis = getChannelAxis(op);
+  if (getQuantizedAxis(tensor.getType()).value_or(axis) != axis)
+    return false;
+  Weights weights(tensor, op.getWeightLayout(), getDims(tensor)[axis]);
+  return llvm::all_of(llvm::seq(getDims(tensor)[axis]), [&](int64_t channel) {
+    return std::isnormal(input.scale * weights.channels[channel].scale) &&
+           input.getReach() * weights.getMagnitude(channel) <=
+               std::numeric_limits<int32_t>::max();
+  });
+}
+
 /// Brings one channel of `weights` to `factor`, and appends `offset` to `bias`.
 /// Gives a refusal, or else skips.
 static Outcome fitChannel(Weights &weights, const Quantization &input,

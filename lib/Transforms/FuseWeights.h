@@ -18,6 +18,11 @@ struct ChannelAffine {
 /// Fails if the bias is not a constant. The weights' shape must be static.
 FailureOr<ChannelAffine> readChannelAffine(WeightedSumOpInterface op);
 
+/// Whether the int32 sums of `op` on the quantized `weights` cannot overflow,
+/// and have one scale for each channel, which float32 holds.
+bool haveExactSums(WeightedSumOpInterface op, const Quantization &input,
+                   Value weights);
+
 /// Sets `operands`, which hold the quantized input and weights, to those of the
 /// integer form of `op`. Gives a refusal, or else skips.
 Outcome buildIntegerWeights(FoldBuilder &b, WeightedSumOpInterface op,

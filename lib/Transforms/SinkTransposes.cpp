@@ -152,7 +152,8 @@ Value Sinker::sinkReduction(Operation *op) {
   auto reduce = dyn_cast<ReduceOp>(op);
   if (getElementTypeOrSelf(op->getOperand(0)).isF32() &&
       !llvm::is_sorted(reduced) &&
-      (!reduce || reduce.getKind() == Reduction::Sum))
+      (!reduce || llvm::is_contained({Reduction::Sum, Reduction::Product},
+                                     reduce.getKind())))
     return {};
 
   SmallVector<Value> operands{undo(op->getOperand(0)),

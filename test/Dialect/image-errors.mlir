@@ -52,7 +52,7 @@ func.func @crops_everything(%x: tensor<4x1x1x1xf32>) {
 // -----
 
 func.func @other_channels(%x: tensor<1x2x2x3xf32>, %w: tensor<4x1x1x2xf32>, %shape: tensor<4xi32>) {
-  // expected-error@+1 {{the channels of input and weights must be equal, are 3 and 2}}
+  // expected-error@+1 {{weights read 2 channels, input has 3}}
   %y = qgraph.transpose_conv2d %x, %w, %shape : (tensor<1x2x2x3xf32>, tensor<4x1x1x2xf32>, tensor<4xi32>) -> tensor<*xf32>
   return
 }

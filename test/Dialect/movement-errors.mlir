@@ -28,7 +28,7 @@ func.func @shape_rank(%x: tensor<*xf32>, %shape: tensor<i32>) {
 
 !w = !quant.uniform<i8:f32:1, {0.5, 0.25}>
 func.func @moves_scales(%x: tensor<*x!w>, %shape: tensor<1xi32>) {
-  // expected-error @+1 {{must be tensor of 8-bit per-tensor quantized or 16-bit per-tensor quantized or f32 or integer}}
+  // expected-error @+1 {{must be tensor of 8-bit per-tensor quantized or 16-bit per-tensor quantized or float or integer}}
   %0 = qgraph.reshape %x, %shape : (tensor<*x!w>, tensor<1xi32>) -> tensor<*x!w>
   return
 }
@@ -196,5 +196,21 @@ func.func @top_k_count(%x: tensor<4x2xf32>) {
 func.func @top_k_kind(%x: tensor<4xf32>) {
   // expected-error @+1 {{finds the min or the max, not the sum}}
   %0 = qgraph.top_k <sum> %x count 3 : (tensor<4xf32>) -> tensor<3xi32>
+  return
+}
+
+// -----
+
+func.func @scan_past_the_rank(%x: tensor<2x3xf32>) {
+  // expected-error @below {{axis 2}}
+  %0 = qgraph.scan <sum> %x axis 2 : (tensor<2x3xf32>) -> tensor<*xf32>
+  return
+}
+
+// -----
+
+func.func @place_of_a_product(%x: tensor<2x3xf32>) {
+  // expected-error @below {{finds the min or the max, not the product}}
+  %0 = qgraph.arg_reduce <product> %x axis 0 : (tensor<2x3xf32>) -> tensor<3xi32>
   return
 }

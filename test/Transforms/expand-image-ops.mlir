@@ -2,7 +2,8 @@
 // RUN: quant-run %s --entry=dilates --input=1x1x6x1xf32=1,2,3,4,5,6 | FileCheck %s --check-prefix=DILATED
 // RUN: quant-run %s --entry=keeps_strided --input=1x1x8x1xf32=1,2,3,4,5,6,7,8 | FileCheck %s --check-prefix=STRIDED
 // RUN: quant-run %s --entry=scatters --input=1x1x3x1xf32=1,2,3 | FileCheck %s --check-prefix=SCATTERED
-// RUN: not quant-compile %s --entry=keeps_given_weights --emit=loops 2>&1 | FileCheck %s --check-prefix=GIVEN
+// RUN: quant-run %s --entry=spreads_for_given_weights --input=1x1x3x1xf32=1,2,3 --input=1x1x3x1xf32=1,10,100 \
+// RUN:   | FileCheck %s --check-prefix=SCATTERED
 
 // CHECK-LABEL: @dilates
 // CHECK-NOT: transpose
@@ -44,12 +45,12 @@ func.func @scatters(%x: tensor<1x1x3x1xf32>) -> tensor<1x1x7x1xf32> {
   return %y : tensor<1x1x7x1xf32>
 }
 
-// CHECK-LABEL: @keeps_given_weights
-// CHECK: qgraph.transpose_conv2d
-// GIVEN: error: {{.*}}unsupported {{.*}}constant weights
-func.func @keeps_given_weights(%x: tensor<1x1x3x1xf32>, %w: tensor<1x1x3x1xf32>) -> tensor<1x1x5x1xf32> {
-  %shape = qgraph.constant dense<[1, 1, 5, 1]> : tensor<4xi32>
-  %y = qgraph.transpose_conv2d %x, %w, %shape
-      : (tensor<1x1x3x1xf32>, tensor<1x1x3x1xf32>, tensor<4xi32>) -> tensor<1x1x5x1xf32>
-  return %y : tensor<1x1x5x1xf32>
+// CHECK-LABEL: @spreads_for_given_weights
+// CHECK: qgraph.pad
+// CHECK: qgraph.conv2d {{.*}} padding [0, 0, 2, 1]
+func.func @spreads_for_given_weights(%x: tensor<1x1x3x1xf32>, %w: tensor<1x1x3x1xf32>) -> tensor<1x1x7x1xf32> {
+  %shape = qgraph.constant dense<[1, 1, 7, 1]> : tensor<4xi32>
+  %y = qgraph.transpose_conv2d %x, %w, %shape strides [1, 2]
+      : (tensor<1x1x3x1xf32>, tensor<1x1x3x1xf32>, tensor<4xi32>) -> tensor<1x1x7x1xf32>
+  return %y : tensor<1x1x7x1xf32>
 }

@@ -66,7 +66,7 @@ def QGraph_DepthwiseConv2DOp : QGraph_ConvolutionOp<"depthwise_conv2d"> {
 def QGraph_TransposeConv2DOp : QGraph_FrontEndOp<"transpose_conv2d"> {
   let summary = "Convolution that scatters each pixel over a window";
   let description = [{
-    The weights are `[out, height, width, in]`, and `shape` is the result's.
+    The weights are as in `qgraph.conv2d`, and `shape` is the result's.
     Input `i` and tap `j` add to position `i * stride + j - before`, where
     `before` is 0, or with `same_padding` what a convolution of the result would
     pad. Rounds as `qgraph.conv2d` does.

@@ -34,6 +34,10 @@ Value computeFormula(ImplicitLocOpBuilder &b, ValueRange operands,
 TypedAttr getNeutralElement(ReduceOp op);
 Value combineForReduce(ImplicitLocOpBuilder &b, ReduceOp op, Value total,
                        Value element);
+/// The same for any op that has a `kind`.
+TypedAttr getNeutralElement(Reduction kind, Type element);
+Value combine(ImplicitLocOpBuilder &b, Reduction kind, Value total,
+              Value element);
 
 } // namespace mlir::qgraph
 

@@ -57,6 +57,8 @@ Formula operator/(const Formula &a, const Formula &b);
 Formula operator>>(const Formula &a, const Formula &b);
 Formula operator<<(const Formula &a, const Formula &b);
 Formula operator&(const Formula &a, const Formula &b);
+Formula operator|(const Formula &a, const Formula &b);
+Formula operator^(const Formula &a, const Formula &b);
 Formula operator-(const Formula &a);
 Formula operator<(const Formula &a, const Formula &b);
 Formula operator<=(const Formula &a, const Formula &b);
@@ -85,6 +87,10 @@ Formula expWide(const Formula &x);
 /// These work in float64, and keep their precision up to 2^20 times pi.
 Formula sin(const Formula &x);
 Formula cos(const Formula &x);
+/// The angle of a point, in float64.
+Formula atan2(const Formula &y, const Formula &x);
+/// C's `fmodf`, which is exact.
+Formula fmod(const Formula &x, const Formula &y);
 /// C's `powf`. It works in float64, so a power that float32 holds is exact.
 Formula pow(const Formula &x, const Formula &y);
 

@@ -42,10 +42,10 @@ def QGraph_YieldOp
 }
 
 def QGraph_ReduceOp : QGraph_Op<"reduce", [QGraph_KeepsElementType]> {
-  let summary = "The `min`, `max` or `sum` over some axes";
+  let summary = "The `min`, `max`, `sum` or `product` over some axes";
   let description = [{
-    Axes are as in `qgraph.mean`. A NaN makes the result NaN. A sum meets its terms
-    in order.
+    Axes are as in `qgraph.mean`. A NaN makes the result NaN. A sum or a product
+    meets its terms in order.
 
     ```mlir
     %y = qgraph.reduce <max> %x, %axes : (tensor<2x3xf32>, tensor<1xi32>) -> tensor<2xf32>
@@ -56,6 +56,27 @@ def QGraph_ReduceOp : QGraph_Op<"reduce", [QGraph_KeepsElementType]> {
   let results = (outs TensorOf<[F32, I32, I64]>:$output);
   let assemblyFormat =
       "` ` `` $kind $input `,` $axes (`keep_dims` $keep_dims^)?" # signature;
+}
+
+def QGraph_ScanOp : QGraph_Op<"scan", [QGraph_KeepsElementType]> {
+  let summary = "The running `min`, `max`, `sum` or `product` along an axis";
+  let description = [{
+    Each result combines the elements up to its own, in order, as `qgraph.reduce`
+    does. With `exclusive` its own is left out, and with `reverse` the order is from
+    the end of the axis.
+
+    ```mlir
+    %y = qgraph.scan <sum> %x axis 1 exclusive : (tensor<2x3xf32>) -> tensor<2x3xf32>
+    ```
+  }];
+  let arguments = (ins QGraph_ReductionAttr:$kind, TensorOf<[F32, I32, I64]>:$input,
+                       ConfinedAttr<I64Attr, [IntNonNegative]>:$axis,
+                       UnitAttr:$exclusive, UnitAttr:$reverse);
+  let results = (outs TensorOf<[F32, I32, I64]>:$output);
+  let assemblyFormat = [{
+    ` ` `` $kind $input `axis` $axis
+    oilist(`exclusive` $exclusive | `reverse` $reverse)
+  }] # signature;
 }
 
 def QGraph_RowSumOp : QGraph_Op<"row_sum"> {

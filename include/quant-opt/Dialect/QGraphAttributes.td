@@ -57,11 +57,12 @@ def QGraph_ComparisonAttr : QGraph_EnumAttr<QGraph_Comparison, "comparison"> {
 def QGraph_Reduction : QGraph_Enum<"Reduction", "how values combine", [
   I32EnumCase<"Min", 0, "min">,
   I32EnumCase<"Max", 1, "max">,
-  I32EnumCase<"Sum", 2, "sum">
+  I32EnumCase<"Sum", 2, "sum">,
+  I32EnumCase<"Product", 3, "product">
 ]>;
 
 def QGraph_ReductionAttr : QGraph_EnumAttr<QGraph_Reduction, "reduction"> {
-  let summary = "`min`, `max` or `sum`";
+  let summary = "`min`, `max`, `sum` or `product`";
 }
 
 def QGraph_RangeMode : QGraph_Enum<"RangeMode", "how a range maps to codes", [

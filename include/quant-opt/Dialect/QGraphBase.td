@@ -21,7 +21,7 @@ def QGraph_PerTensor16
 def QGraph_PerAxis : Type<CPred<"::mlir::qgraph::isPerAxis8Bit($_self)">,
                           "8-bit per-axis quantized">;
 def QGraph_Plain : Type<CPred<"::mlir::qgraph::isPlainElement($_self)">,
-                        "f32 or integer">;
+                        "float or integer">;
 
 def QGraph_AnyTensor
     : TensorOf<[QGraph_PerTensor, QGraph_PerTensor16, QGraph_PerAxis, QGraph_Plain]>;

@@ -134,6 +134,7 @@ Kernel getTopKKernel(qgraph::TopKOp op);
 /// Any op that `canComputeElement`.
 Kernel getMapKernel(Operation *op);
 Kernel getReduceKernel(qgraph::ReduceOp op);
+Kernel getScanKernel(qgraph::ScanOp op);
 Kernel getCheckKernel(qgraph::CheckRangeOp op);
 Kernel getShapeKernel(qgraph::ShapeOp op);
 Kernel getSizesKernel(qgraph::SizesOp op);

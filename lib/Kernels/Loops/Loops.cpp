@@ -39,6 +39,7 @@ static Kernel chooseLoops(Operation *op) {
       .Case<ArgReduceOp>(loops::getArgReduceKernel)
       .Case<BroadcastOp>(loops::getBroadcastKernel)
       .Case<ReduceOp>(loops::getReduceKernel)
+      .Case<ScanOp>(loops::getScanKernel)
       .Case<CheckRangeOp>(loops::getCheckKernel)
       .Case<ShapeOp>(loops::getShapeKernel)
       .Case<SizesOp>(loops::getSizesKernel)

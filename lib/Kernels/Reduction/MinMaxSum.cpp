@@ -1,7 +1,7 @@
 //===- MinMaxSum.cpp - Minimum, maximum and sum ---------------------------===//
 //
-// A float sum meets its terms in order, so that its bits do not depend on the
-// vector's width.
+// A float sum or product meets its terms in order, so that its bits do not
+// depend on the vector's width.
 //
 //===----------------------------------------------------------------------===//
 
@@ -94,7 +94,8 @@ Value ReduceKernel::findExtreme(KernelBuilder &b, const Address &from,
 void ReduceKernel::emitRows(KernelBuilder &b, const IndexRange &range,
                             LocateFn input, LocateFn output) const {
   if (int64_t length = count.getConstant().value_or(0);
-      op && inner == 1 && op.getKind() != Reduction::Sum &&
+      op && inner == 1 &&
+      llvm::is_contained({Reduction::Min, Reduction::Max}, op.getKind()) &&
       length >= b.target.lanes)
     return b.loop(range.begin, range.end, [&](const Index &row) {
       b.store(findExtreme(b, input(row), length), output(row));
