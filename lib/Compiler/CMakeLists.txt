@@ -21,6 +21,7 @@ add_quant_opt_library(Compiler
   Schedules.cpp
   Signature.cpp
   State.cpp
+  Suspects.cpp
   TargetFixes.cpp
   WideArithmetic.cpp
   LINK_LIBS QuantOptImport QuantOptTransforms QuantOptConversion

@@ -87,10 +87,13 @@ LogicalResult Compilation::fixInputs(OpenShape open) {
   FailureOr<std::vector<GivenInput>> given = matchInputs(model, options);
   if (failed(given))
     return failure();
-  module = model.instantiate(*given, options, open, [&](const Twine &text) {
+  auto warn = [&](const Twine &text) {
     if (options.warn)
       options.warn(escapeControls(model.fileName + ": " + text.str()));
-  });
+  };
+  module = model.instantiate(*given, options, open, warn);
+  if (module && options.warn && !model.isSchedule())
+    warnOfSuspects(*module, warn);
   if (model.source.isLarge() && model.source.isONNX())
     model.module = nullptr;
   model.releaseResources(*module);

@@ -44,6 +44,12 @@ enum class OpenShape : uint8_t { Stays, TakesDefault, TakesDefaultOrFails };
 
 using WarnFn = llvm::function_ref<void(const llvm::Twine &)>;
 
+/// The name of the node that `op` comes from, or else of its line.
+mlir::StringAttr getSourceName(mlir::Operation *op);
+
+/// Of each kind of value that a sound quantization never gives.
+void warnOfSuspects(mlir::ModuleOp module, WarnFn warn);
+
 constexpr size_t largeBytes = size_t{16} << 20;
 
 /// A model's file, and how to read it.

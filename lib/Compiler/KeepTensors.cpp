@@ -26,7 +26,7 @@ static DenseSet<Value> findFusibleFloats(func::FuncOp entry) {
   return floats;
 }
 
-static StringAttr getSourceName(Operation *op) {
+StringAttr quantopt::getSourceName(Operation *op) {
   if (auto node = op->getLoc()->findInstanceOf<NameLoc>())
     return node.getName();
   auto text = op->getLoc()->findInstanceOf<FileLineColLoc>();
@@ -59,6 +59,7 @@ void quantopt::keepTensors(func::FuncOp entry, bool willFuse) {
       });
       if (!leavesNode || skipped.contains(result) ||
           !isa<TensorType>(result.getType()) ||
+          getElementTypeOrSelf(result).isF64() ||
           !isSupportedElement(getElementTypeOrSelf(result)))
         continue;
       results.push_back(result);

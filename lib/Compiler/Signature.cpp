@@ -67,7 +67,8 @@ static FailureOr<TensorInfo> describe(Operation *owner, Type type,
   auto emitError = [&] { return mlir::emitError(owner->getLoc()); };
   auto tensor = dyn_cast<TensorType>(type);
   bool isOpaque = isa<StringType, HandleType>(getElementTypeOrSelf(type));
-  if (!tensor || !(isOpaque || isSupportedElement(tensor.getElementType())))
+  if (!tensor || tensor.getElementType().isF64() ||
+      !(isOpaque || isSupportedElement(tensor.getElementType())))
     return emitError() << defaultName << " has the unsupported type " << type;
   if (failed(verifyTensorType(tensor, emitError)))
     return failure();
