@@ -1,7 +1,6 @@
 add_subdirectory(fuzz)
 add_subdirectory(unit)
 
-find_library(ONNX_LIBRARY onnx REQUIRED)
 add_executable(onnx-encode Import/Inputs/onnx-encode.cpp)
 target_include_directories(onnx-encode SYSTEM PRIVATE ${ONNX_INCLUDE_DIR})
 target_compile_definitions(onnx-encode PRIVATE ONNX_ML=1 ONNX_NAMESPACE=onnx)

@@ -17,6 +17,7 @@ add_quant_opt_library(Import
   GraphDef/Float.cpp
   GraphDef/Functions.cpp
   GraphDef/Graph.cpp
+  GraphDef/Image.cpp
   GraphDef/Importer.cpp
   GraphDef/Movement.cpp
   GraphDef/Node.cpp
@@ -29,7 +30,11 @@ add_quant_opt_library(Import
   ONNX/Blocks.cpp
   ONNX/Codes.cpp
   ONNX/ControlFlow.cpp
+  ONNX/Convolution.cpp
+  ONNX/Definitions.cpp
+  ONNX/Einsum.cpp
   ONNX/Elementwise.cpp
+  ONNX/Functions.cpp
   ONNX/Graph.cpp
   ONNX/Heads.cpp
   ONNX/Importer.cpp
@@ -37,15 +42,19 @@ add_quant_opt_library(Import
   ONNX/Microsoft.cpp
   ONNX/Node.cpp
   ONNX/Normalization.cpp
+  ONNX/Operators.cpp
   ONNX/Pooling.cpp
   ONNX/Products.cpp
   ONNX/Quantized.cpp
   ONNX/Recurrent.cpp
   ONNX/Reduction.cpp
   ONNX/Resize.cpp
+  ONNX/Sampling.cpp
+  ONNX/Scatter.cpp
   ONNX/Shapes.cpp
   ONNX/Tensor.cpp
   ONNX/Windows.cpp
+  Positions.cpp
   Regions.cpp
   TFLite/Activation.cpp
   TFLite/Arithmetic.cpp
@@ -70,14 +79,18 @@ add_quant_opt_library(Import
   TFLite/SVDF.cpp
   TFLite/Scope.cpp
   TFLite/Selection.cpp
+  TFLite/Sparse.cpp
   TFLite/Subgraph.cpp
   TFLite/Variables.cpp
+  Taps.cpp
+  UnsupportedOps.cpp
   LINK_LIBS QuantOptDialect)
 target_include_directories(QuantOptImport SYSTEM PRIVATE
   ${CMAKE_CURRENT_BINARY_DIR} ${Protobuf_INCLUDE_DIRS}
   ${ONNX_INCLUDE_DIR}
   $<TARGET_PROPERTY:flatbuffers::flatbuffers,INTERFACE_INCLUDE_DIRECTORIES>)
-link_shared_library(QuantOptImport ${Protobuf_LIBRARY} ${ONNX_PROTO_LIBRARY})
+link_shared_library(QuantOptImport ${Protobuf_LIBRARY} ${ONNX_LIBRARY}
+  ${ONNX_PROTO_LIBRARY})
 # Without locales, FlexBuffers needs no library beside its header.
 target_compile_options(QuantOptImport PRIVATE -DONNX_ML=1 -DONNX_NAMESPACE=onnx
   -DFLATBUFFERS_LOCALE_INDEPENDENT=0)

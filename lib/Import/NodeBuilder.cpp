@@ -130,6 +130,35 @@ Value NodeBuilder::reshape(Value tensor, ArrayRef<Value> sizes) {
   return apply<ReshapeOp>(tensor, create<PackOp>(b.getI64Type(), sizes, 0));
 }
 
+Value NodeBuilder::regroup(Value tensor, int64_t first, int64_t count,
+                           ArrayRef<int64_t> sizes) {
+  int64_t rank = getRank(tensor);
+  if (isFailed)
+    return tensor;
+  auto all = llvm::map_to_vector(
+      llvm::seq(rank), [&](int64_t axis) { return getSize(tensor, axis); });
+  // Worked out here, a -1 is known even if other axes are open.
+  Formula rest = index(1);
+  for (Value size : ArrayRef(all).slice(first, count))
+    rest = rest * size;
+  rest = divideIntegers(rest, index(-llvm::product_of(sizes)));
+  auto made = llvm::map_to_vector(sizes, [&](int64_t size) {
+    return size < 0 ? evaluate(rest) : index(size);
+  });
+  all.insert(all.erase(all.begin() + first, all.begin() + first + count),
+             made.begin(), made.end());
+  return reshape(tensor, all);
+}
+
+Value NodeBuilder::pad(Value tensor, int64_t axis, int64_t before,
+                       int64_t after, Value filler) {
+  Dims cells(2 * std::max(getRank(tensor), axis + 1), 0);
+  cells[2 * axis] = before;
+  cells[2 * axis + 1] = after;
+  Value list = indices(cells);
+  return apply<PadOp>(tensor, apply<ReshapeOp>(list, indices({-1, 2})), filler);
+}
+
 Value NodeBuilder::concat(ValueRange tensors, int64_t axis) {
   return create<ConcatOp>(getElementTypeOrSelf(tensors.front()), tensors,
                           index(axis));
@@ -176,6 +205,16 @@ Value NodeBuilder::joinRows(ArrayRef<Value> tensors) {
   }
   auto type = cast<ShapedType>(joined.getType());
   return ConstantOp::create(b, type, getConstantFromBytes(type, bytes));
+}
+
+Value NodeBuilder::scan(Reduction kind, Value tensor, int64_t axis,
+                        bool isExclusive, bool isReversed) {
+  Type element = getElementTypeOrSelf(tensor);
+  if (!element.isF32() && !element.isInteger(32) && !element.isInteger(64))
+    emitError() << "unsupported on " << element;
+  return create<ScanOp>(element, kind, tensor,
+                        normalize(axis, getRank(tensor)).value_or(0),
+                        isExclusive, isReversed);
 }
 
 Values NodeBuilder::takeBest(Reduction kind, Value tensor, int64_t count,

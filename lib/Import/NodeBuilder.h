@@ -93,6 +93,10 @@ public:
   Value indices(ArrayRef<int64_t> values) {
     return createIndexVector(b, b.getLoc(), values);
   }
+  Value floats(ArrayRef<float> values) {
+    return constant(DenseElementsAttr::get(
+        RankedTensorType::get(std::ssize(values), b.getF32Type()), values));
+  }
   /// The size of an axis as a scalar, which is constant if it is known.
   Value getSize(Value tensor, int64_t axis);
   /// 0, 1, 2... below the scalar `limit`.
@@ -101,6 +105,15 @@ public:
   Value countFloats(Value start, Value limit, Value step);
   /// Reshapes to scalar `sizes`.
   Value reshape(Value tensor, ArrayRef<Value> sizes);
+  /// Reshapes `count` axes from `first` on to `sizes`, of which one may be -1.
+  Value regroup(Value tensor, int64_t first, int64_t count,
+                ArrayRef<int64_t> sizes);
+  Value reshapeLike(Value tensor, Value other) {
+    return apply<ReshapeOp>(tensor, create<ShapeOp>(b.getI64Type(), other));
+  }
+  /// New cells hold `filler`, or zero if that is null.
+  Value pad(Value tensor, int64_t axis, int64_t before, int64_t after,
+            Value filler = {});
   Value expandDims(Value tensor, int64_t axis) {
     return apply<ExpandDimsOp>(tensor, index(axis));
   }
@@ -123,6 +136,8 @@ public:
   // These two work along the first axis, and fold weights of any size.
   Value takeRows(Value tensor, int64_t begin, int64_t count);
   Value joinRows(ArrayRef<Value> tensors);
+  Value scan(Reduction kind, Value tensor, int64_t axis, bool isExclusive,
+             bool isReversed);
   /// The `count` best values along the last axis, and their positions.
   Values takeBest(Reduction kind, Value tensor, int64_t count, Type position);
   Value reinterpret(Value tensor, Type element) {

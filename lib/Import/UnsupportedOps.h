@@ -35,6 +35,24 @@ private:
       uses;
 };
 
+/// A graph in any format, by its tensors' names.
+struct Outline {
+  struct Node {
+    SmallVector<std::string> inputs, outputs;
+    /// Of the constant that it is.
+    int64_t bytes = 0;
+    bool isSupported = true;
+  };
+
+  /// If the nodes before or after the unsupported ones have half of the
+  /// weights, adds an error with the flags that select them.
+  void suggestCut(MLIRContext *context) const;
+
+  SmallVector<std::string> inputs, outputs;
+  /// Each after those that it reads.
+  std::vector<Node> nodes;
+};
+
 } // namespace mlir::qgraph
 
 #endif // QUANT_OPT_LIB_IMPORT_UNSUPPORTEDOPS_H

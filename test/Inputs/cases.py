@@ -1,6 +1,7 @@
 """The cases of each format, and how the tools run one."""
 
 import argparse
+import collections
 import shlex
 import subprocess
 
@@ -10,9 +11,11 @@ import onnx_transformer_cases  # noqa: F401 (it adds cases)
 import tflite_cases
 import tflite_flow_cases  # noqa: F401 (it adds builders and rules)
 from arrays import Array
+from graphs import Node, Result, find_data_type, retype
 from tflite_rules import RULES
 
 FORMATS = ("tflite", "onnx", "graphdef")
+TYPES = ("f32", "i8", "ui8", "i32", "i64", "i1")
 
 
 class TFLiteCase:
@@ -29,9 +32,36 @@ class TFLiteCase:
         return self.model.write(folder, tools.flatc)
 
 
+def reads_nodes(node):
+    return any(isinstance(each, Node | Result) for each in node.operands)
+
+
+def list_examples(format):
+    """Each op's nodes, with their cases. The plainest come first."""
+    examples = collections.defaultdict(list)
+    for case in (onnx_cases if format == "onnx" else graphdef_cases).CASES.values():
+        for _, node, _ in [] if case.refusal else case.graph.nodes:
+            examples[node.name].append((case, node))
+    for uses in examples.values():
+        uses.sort(
+            key=lambda use: (reads_nodes(use[1]), not find_data_type(use[1]), " " in use[0].name)
+        )
+    return examples
+
+
+def vary_types(format):
+    """Each op's first example in the other types."""
+    for name, [(case, node), *_] in list_examples(format).items():
+        if (own := find_data_type(node)) and not reads_nodes(node):
+            for type in (each for each in TYPES if each != own):
+                variant = case.cut(f"{name} as {type}", retype(node, own, type))
+                variant.is_optional = True
+                yield variant.name, variant
+
+
 def list_cases(format):
     if format != "tflite":
-        return (onnx_cases if format == "onnx" else graphdef_cases).CASES
+        return (onnx_cases if format == "onnx" else graphdef_cases).CASES | dict(vary_types(format))
     models = {
         f"{name} {form} {seed}": tflite_cases.Case(name, form, seed)
         for name in sorted(tflite_cases.BUILDERS)

@@ -102,6 +102,9 @@ class Case:
         self.operators |= {"Const"} if self.graph.constants else set()
         self.flags = [f"--to={name}" for name in self.outputs]
 
+    def cut(self, name, node):
+        return Case(name, [node], False, False)
+
     def write(self, folder, _):
         nodes, library = [], []
         for name, array in self.graph.inputs.items():
@@ -137,6 +140,17 @@ case(op("Relu", CUBE), op("Relu6", floats(9, within=(-3, 9))), is_exact=True)
 case(op("Rsqrt", floats(9, within=(0.1, 9))))
 case(op("Softmax", floats(3, 5)))
 case(op("Sigmoid", CUBE), op("Tanh", CUBE), op("Abs", CUBE))
+for name in "Exp LeakyRelu Neg Reciprocal Sqrt Square".split():
+    case(op(name, CUBE if name != "Sqrt" else floats(9, within=(0, 9))))
+case(op("RealDiv", CUBE, floats(4)), op("AddN", CUBE, floats(2, 3, 4), CUBE), is_exact=True)
+case(op("ArgMax", CUBE, 1))
+case(op("LRN", floats(1, 2, 2, 7), depth_radius=2, alpha=0.3, beta=0.75))
+case(
+    *(op("ResizeBilinear", IMAGE, [9, 4], align_corners=flag) for flag in (False, True)),
+    op("ResizeBilinear", IMAGE, [9, 4], half_pixel_centers=True),
+)
+BLOCKS = op("SpaceToBatchND", IMAGE, [2, 3], constant("i32", [1, 1, 0, 2], [2, 2]))
+case(BLOCKS, op("BatchToSpaceND", BLOCKS, [2, 3], constant("i32", [0, 1, 2, 0], [2, 2])))
 for name in ("Maximum", "Minimum"):
     case(op(name, given("f32", [1, NAN, 3, 0]), given("f32", [2, 2, NAN, -1])), is_exact=True)
 
@@ -152,7 +166,7 @@ for why, holds in (("after an Assert", 1), ("after an Assert that fails", 0)):
 
 # Reductions and products.
 for name in ("Max", "Min", "Sum", "Mean"):
-    case(op(name, CUBE, [0, -1], keep_dims=True))
+    case(op(name, CUBE, [0, -1], keep_dims=True), op(name, CUBE, [1]))
 case(op("MatMul", floats(3, 2), floats(4, 3), transpose_a=True, transpose_b=True, grad_a=True))
 case(
     op("MatMul", floats(3, 3), floats(3, 3), transpose_a=False, transpose_a_=True),

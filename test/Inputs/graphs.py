@@ -142,5 +142,37 @@ class Graph:
         return self.names[operand] + (f"{self.separator}0" if isinstance(operand, Node) else "")
 
 
+def find_data_type(node):
+    """The type of the first input behind `node`. A condition counts only if there is no other."""
+
+    seen = set()
+
+    def visit(operand):
+        operand = operand.node if isinstance(operand, Result) else operand
+        if isinstance(operand, Tensor) and not operand.is_constant:
+            yield operand.type
+        elif isinstance(operand, Node) and operand not in seen:
+            seen.add(operand)
+            for each in operand.operands:
+                yield from visit(each)
+
+    return min(visit(node), key=lambda type: type == "i1", default=None)
+
+
+def retype(node, old, new):
+    """`node` with small values of the `new` type in each operand of the `old`."""
+    limits = (0, 1) if new == "i1" else (1, 5)
+    operands = [
+        constant("f32", each) if isinstance(each, float) else each for each in node.operands
+    ]
+    operands = [
+        replace(each, type=new, values=None, limits=limits)
+        if isinstance(each, Tensor) and each.type == old
+        else each
+        for each in operands
+    ]
+    return replace(node, operands=operands)
+
+
 def quote(data):
     return '"' + "".join(f"\\{byte:03o}" for byte in data) + '"'

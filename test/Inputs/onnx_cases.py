@@ -57,6 +57,11 @@ def describe_graph(graph, outputs):
     return f'{{ name: "{graph.prefix}"\n' + "\n".join(lines) + "}"
 
 
+def encode(tools, message, text):
+    command = [*tools.protoc_onnx, f"--encode=onnx.{message}Proto"]
+    return subprocess.run(command, input=text.encode(), stdout=subprocess.PIPE, check=True).stdout
+
+
 class Case:
     """If `is_exact`, floats must be ONNX Runtime's to the bit. If `refusal` is given, ONNX Runtime
     runs the model and we say `unsupported`."""
@@ -68,15 +73,18 @@ class Case:
         self.inputs = list(self.graph.inputs.values())
         self.operators = {node.name for _, node, _ in self.graph.nodes}
         self.flags = []
+        # Gives further fields of the model.
+        self.more = lambda tools: b""
         self.text = describe_graph(self.graph, self.outputs)
+
+    def cut(self, name, node):
+        return Case(name, [node], self.opsets, False, False)
 
     def write(self, folder, tools):
         text = "".join(f"opset_import {{ version: {version} }} " for version in self.opsets)
         text += 'opset_import { domain: "com.microsoft" version: 1 } ir_version: 10\n'
-        text += "graph " + self.text
-        command = [*tools.protoc_onnx, "--encode=onnx.ModelProto"]
-        encoded = subprocess.run(command, input=text.encode(), stdout=subprocess.PIPE, check=True)
-        (folder / "case.onnx").write_bytes(encoded.stdout)
+        encoded = encode(tools, "Model", f"{text} graph {self.text}")
+        (folder / "case.onnx").write_bytes(encoded + self.more(tools))
         return folder / "case.onnx"
 
 
@@ -110,12 +118,36 @@ INTEGERS = given("i32", [7, -7, 7, -7, 0, 2**31 - 1, -(2**31)])
 DIVISORS = given("i32", [2, 2, -2, -2, 5, 3, 7])
 WIDE = given("i64", [2**62 + 1, -(2**62) - 3, -(2**63), 5])
 NOTHING = constant("i64", [])
+SIDES = ("UPPER", "LOWER")
 
 # Elementwise ops.
 for name in "Abs Ceil Floor Neg Reciprocal Relu Round Sign Sqrt Identity IsNaN".split():
     case(op(name, EDGES), is_exact=True)
 for name in "Elu Erf Exp Gelu HardSigmoid HardSwish LeakyRelu Mish Sigmoid Softplus Tanh".split():
     case(op(name, CUBE))
+for name in "Atan Celu Cosh Selu Shrink Sinh Softsign Tan ThresholdedRelu".split():
+    case(op(name, CUBE), op(name, given("f32", [1e-6, -0.001])))
+for name in ("Acos", "Asin"):
+    inside = given("f32", [-1, -0.7, -1e-5, 0, 0.3, 0.45, 0.999, 1, 2])
+    case(op(name, inside))
+case(op("Atan", EDGES), why="edges")
+case(op("Selu", CUBE, alpha=2.0, gamma=3.0), op("Shrink", CUBE, bias=0.5, lambd=1.5), why="given")
+case(op("Selu", CUBE, beta=1.0), why="with an unknown attribute")
+case(op("IsInf", EDGES), op("IsInf", EDGES, detect_negative=0))
+for name in ("BitwiseAnd", "BitwiseOr", "BitwiseXor"):
+    case(op(name, INTEGERS, DIVISORS), op(name, some("ui8", 9), some("ui8", 1)))
+case(op("BitwiseNot", INTEGERS), op("BitwiseNot", some("ui8", 9)))
+case(
+    *(op("Mod", EDGES, y, fmod=1) for y in (0.3, -1e-30, 0.0, INF)), why="of floats", is_exact=True
+)
+THIRDS = op("Div", op("Cast", given("i64", [2**50 + 1, -7]), to=11), op("Cast", 3, to=11))
+case(
+    op("Cast", op("Floor", op("Concat", THIRDS, op("Neg", THIRDS), axis=0)), to=INT64),
+    op("Cast", op("Sqrt", op("Transpose", op("Abs", op("Cast", floats(9, 17), to=11)))), to=FLOAT),
+    op("Less", op("Gather", THIRDS, given("i64", [1, 0])), THIRDS),
+    why="through double",
+    is_exact=True,
+)
 case(op("Log", floats(9, within=(0.01, 50))))
 case(op("Swish", CUBE, alpha=0.5), opset=24)
 case(op("Gelu", CUBE, approximate="tanh"), why="tanh")
@@ -149,6 +181,20 @@ case(
     is_exact=True,
 )
 
+
+def define_leak(tools):
+    """A function whose attribute has a default. The schema at hand may be too old to spell that."""
+    function = """name: "Leak" domain: "my" input: "x" output: "y" opset_import { version: 21 }
+        node { op_type: "LeakyRelu" input: "x" output: "y"
+               attribute { name: "alpha" ref_attr_name: "slope" type: FLOAT } }"""
+    default = encode(tools, "Attribute", 'name: "slope" type: FLOAT f: 0.25')
+    whole = encode(tools, "Function", function) + bytes([11 << 3 | 2, len(default)]) + default
+    domain = encode(tools, "Model", 'opset_import { domain: "my" version: 1 }')
+    return domain + bytes([25 << 3 | 2, 1, len(whole)]) + whole
+
+
+case(op("my.Leak", CUBE), op("my.Leak", CUBE, slope=2.0), is_exact=True).more = define_leak
+
 # Shapes and indexing.
 case(op("Constant", value=given("f32", [1.5, 2])), op("Constant", value_ints=[3, 4]))
 case(op("ConstantOfShape", [2, 3], value=given("i32", [7])))
@@ -176,13 +222,65 @@ case(op("Tile", floats(2), [-1]), why="negative")
 case(*(op("Pad", CUBE, [0, 1, 2, 1, 0, 1], mode=m) for m in ("edge", "reflect", "wrap")))
 case(op("Pad", CUBE, [1, -1], 9.0, [1]), why="constant")
 case(op("Trilu", CUBE, -1), op("Trilu", CUBE, upper=0))
+case(
+    op("NonZero", constant("i32", [1, 0, 0, 3, 4, 0], [2, 3])), op("NonZero", given("f32", [0, 2]))
+)
+case(op("EyeLike", floats(3, 4), k=1), op("EyeLike", floats(2, 2), dtype=INT64))
+PLACES = some("i64", 2, 5, 3, within=(-3, 2))
+case(op("GatherElements", CUBE, PLACES, axis=1), op("GatherElements", CUBE, fixed(PLACES), axis=-2))
+case(op("GatherElements", CUBE, given("i64", [4], [1, 1, 1]), axis=2), why="outside")
+TUPLES = some("i64", 2, 3, 2, within=(-2, 1))
+case(op("GatherND", CUBE, TUPLES), op("GatherND", CUBE, TUPLES, batch_dims=1))
+case(op("GatherND", CUBE, given("i64", [0, 3])), why="outside")
+REDUCTIONS = ("add", "mul", "min", "max")
+case(
+    op("ScatterElements", CUBE, given("i64", [2, -3, 1, 0], [1, 2, 2]), floats(1, 2, 2), axis=1),
+    *(
+        op("ScatterElements", CUBE, PLACES, floats(2, 5, 3), axis=1, reduction=r)
+        for r in REDUCTIONS
+    ),
+)
+case(
+    op("ScatterND", CUBE, constant("i64", [1, -1, 0, 2], [2, 2]), floats(2, 4)),
+    op("ScatterND", CUBE, given("i64", [1], [1, 1]), floats(1, 3, 4)),
+    *(op("ScatterND", CUBE, TUPLES, floats(2, 3, 4), reduction=r) for r in REDUCTIONS),
+)
+case(op("ScatterND", CUBE, given("i64", [2], [1, 1]), floats(1, 3, 4)), why="outside")
+case(op("Scatter", floats(5), given("i64", [3, 0]), floats(2)), opset=9)
+case(*(op("OneHot", given("i64", [0, -1, 7, 2], [2, 2]), 3, [0.5, 2.0], axis=a) for a in (-1, 1)))
+case(
+    op("ReverseSequence", CUBE, given("i64", [1, 2, 2])),
+    op("ReverseSequence", CUBE, given("i64", [3, 2]), batch_axis=0, time_axis=1),
+)
+case(
+    op("Slice", CUBE, starts=[1], ends=[9], axes=[2]),
+    op("TopK", CUBE, k=2, count=2),
+    op("Upsample", IMAGE, scales=[1.0, 1.0, 2.0, 1.5]),
+    why="opset 7",
+    opset=7,
+)
 
 # Reductions.
-for name in "ReduceL2 ReduceMax ReduceMean ReduceMin ReduceSum".split():
-    case(op(name, CUBE, [0, -1], keepdims=0), op(name, CUBE, NOTHING, noop_with_empty_axes=1))
+for kind in "L1 L2 LogSumExp Max Mean Min Prod Sum SumSquare".split():
+    name = "Reduce" + kind
+    case(
+        op(name, CUBE, [0, -1], keepdims=0),
+        op(name, CUBE, [1]),
+        op(name, CUBE, NOTHING, noop_with_empty_axes=1),
+    )
 for name in ("ReduceMax", "ReduceMin"):
     case(*(op(name, some(t, 2, 0), [1]) for t in ("i8", "ui8", "i32", "f32")), why="of nothing")
-case(op("ReduceProd", given("i64", [2, 3, 7])))
+case(op("ReduceProd", given("i64", [2, 3, 7])), why="of sizes")
+case(op("ReduceLogSum", floats(3, 4, within=(0.1, 9)), axes=[1]), opset=13)
+case(op("ReduceLogSumExp", given("f32", [900, 901, -INF, -INF], [2, 2]), [1]), why="far out")
+case(op("Hardmax", CUBE, axis=1))
+case(op("LpNormalization", CUBE, axis=1), op("LpNormalization", given("f32", [0, 0]), p=1))
+case(op("GlobalLpPool", IMAGE), op("GlobalLpPool", IMAGE, p=3))
+case(op("MeanVarianceNormalization", IMAGE), op("MeanVarianceNormalization", CUBE, axes=[2]))
+case(op("GroupNormalization", floats(2, 6, 3, 2), floats(6), floats(6), num_groups=2))
+case(op("LRN", floats(1, 6, 2, 3), size=3, alpha=0.5, beta=0.6, bias=2.0))
+case(op("CumProd", CUBE, 1), op("CumProd", CUBE, 2, exclusive=1, reverse=1), opset=26)
+case(op("CumSum", some("i64", 32768), 0), op("CumSum", some("i32", 9, 37), 0), why="long")
 for name in ("ArgMax", "ArgMin"):
     ties = some("i32", 3, 9, within=(0, 2))
     case(op(name, ties, axis=1), op(name, ties, select_last_index=1, keepdims=0))
@@ -204,6 +302,49 @@ FILTERS = fixed(floats(4, 1, 3, 2))
 case(op("Conv", IMAGE, FILTERS, floats(4), group=2, pads=[1, 0, 2, 1], dilations=[1, 2]))
 case(op("MatMul", CUBE, floats(4, 5)), op("MatMul", floats(3), CUBE))
 case(op("Gemm", floats(3, 2), floats(4, 3), floats(4), transA=1, transB=1, alpha=0.5, beta=2.0))
+case(
+    op("Einsum", CUBE, floats(2, 5, 4), equation="bid, bjd -> bij"),
+    op("Einsum", CUBE, floats(4, 2), floats(2, 5), equation="...a,aB,Bc"),
+    op("Einsum", floats(3, 2, 3), equation="iji->j"),
+    op("Einsum", floats(3), floats(3), equation="i,i"),
+    op("Einsum", floats(1, 3, 2), CUBE, equation="...ij,...ik->k...j"),
+)
+case(op("Einsum", CUBE, equation="ij->i"), why="of the wrong rank")
+SIGNAL = floats(2, 50, 1)
+case(op("STFT", SIGNAL, 5, fixed(floats(20))), op("STFT", SIGNAL, 9, None, 16, onesided=0))
+VOLUME = floats(2, 4, 5, 4, 5)
+DEEP = dict(strides=[2, 1, 2], pads=[1, 0, 1, 2, 1, 0], dilations=[2, 1, 1])
+case(
+    op("Conv", VOLUME, fixed(floats(6, 2, 2, 3, 2)), floats(6), group=2, **DEEP),
+    op("Conv", VOLUME, fixed(floats(3, 4, 2, 2, 2)), auto_pad="SAME_LOWER", strides=[2, 2, 2]),
+    why="of a volume",
+)
+SPREAD = fixed(floats(2, 3, 3, 2))
+case(
+    op("ConvTranspose", IMAGE, SPREAD, floats(3), strides=[2, 3], pads=[1, 0, 2, 1]),
+    op("ConvTranspose", IMAGE, SPREAD, floats(6), strides=[2, 2], group=2, output_padding=[1, 0]),
+    op("ConvTranspose", IMAGE, floats(2, 1, 2, 3), strides=[3, 1], dilations=[2, 2]),
+    op("ConvTranspose", IMAGE, SPREAD, strides=[2, 2], output_shape=[14, 11]),
+    *(op("ConvTranspose", IMAGE, SPREAD, strides=[2, 2], auto_pad=f"SAME_{s}") for s in SIDES),
+    op("ConvTranspose", CUBE, fixed(floats(3, 2, 8)), strides=[4], pads=[2, 2]),
+    op("ConvTranspose", VOLUME, fixed(floats(4, 1, 3, 2, 2)), group=2, **DEEP),
+)
+for name in ("MaxPool", "AveragePool", "LpPool"):
+    case(
+        op(name, IMAGE, kernel_shape=[2, 3], dilations=[2, 2], pads=[1, 1, 0, 2], strides=[2, 1]),
+        op(name, VOLUME, kernel_shape=[3, 2, 2], ceil_mode=1, **DEEP),
+        op(name, VOLUME, kernel_shape=[2, 3, 2], strides=[2, 2, 2], auto_pad="SAME_UPPER"),
+        why="dilated, and of a volume",
+    )
+case(op("AveragePool", VOLUME, kernel_shape=[3, 2, 2], count_include_pad=1, **DEEP), why="padded")
+FLAT = some("ui8", 2, 2, 5, 4, within=(0, 1))
+case(
+    op("MaxPool", FLAT, kernel_shape=[2, 3], pads=[1, 1, 1, 1], count=2),
+    op("MaxPool", VOLUME, kernel_shape=[2, 2, 3], storage_order=1, count=2),
+    why="with indices",
+)
+HALVES = dict(kernel_shape=[2, 2], strides=[2, 2])
+case(op("MaxUnpool", *op("MaxPool", floats(2, 2, 4, 6), **HALVES, count=2), **HALVES))
 CEILING = dict(kernel_shape=[3, 2], strides=[3, 4], pads=[1, 0, 1, 0], ceil_mode=1)
 case(op("MaxPool", IMAGE, **CEILING), op("MaxPool", some("i8", 1, 2, 9), kernel_shape=[3]))
 case(*(op("AveragePool", IMAGE, count_include_pad=flag, **CEILING) for flag in (0, 1)))
@@ -233,6 +374,59 @@ case(op("Resize", floats(3, 3), None, [1.3, 1.3], mode="linear"), why="same size
 case(op("Resize", floats(3, 3), None, [2.0, 1.3], mode="linear"), why="one size stays")
 case(op("Resize", floats(5), [0.6]), why="opset 10", opset=10)
 case(op("Resize", floats(5), None, [-2.0]), why="negative scale")
+SCALES = [1.0, 1.0, 2.0, 0.6]
+case(
+    *(op("Resize", some(t, 1, 2, 7, 9), None, SCALES, mode="linear") for t in ("ui8", "i8", "f32")),
+    op("Resize", some("ui8", 5, 9), None, [1.0, 3.0], mode="linear"),
+    op("Resize", some("i8", 2, 3, 9), None, [1.0, 1.0, 1.7], mode="linear"),
+    op("Resize", VOLUME, None, [1.0, 1.0, 2.0, 1.5, 0.7], mode="linear"),
+    why="to the bit",
+    is_exact=True,
+)
+case(
+    op("Resize", IMAGE, None, SCALES, mode="cubic"),
+    op("Resize", IMAGE, None, SCALES, mode="cubic", cubic_coeff_a=-0.5, exclude_outside=1),
+    *(
+        op("Resize", IMAGE, None, None, [1, 2, 3, 4], mode=m, antialias=1)
+        for m in ("linear", "cubic")
+    ),
+    why="by a filter",
+)
+case(
+    op("Resize", IMAGE, None, None, [4, 9], axes=[3, 2], keep_aspect_ratio_policy="not_larger"),
+    op(
+        "Resize",
+        IMAGE,
+        None,
+        SCALES,
+        mode="linear",
+        coordinate_transformation_mode="half_pixel_symmetric",
+    ),
+    why="in proportion",
+)
+case(op("Upsample", IMAGE, [1.0, 1.0, 2.0, 3.0], mode="linear"), opset=9)
+GRID = floats(2, 3, 4, 2, within=(-1.7, 1.7))
+for mode in ("nearest", "linear", "cubic"):
+    case(
+        *(
+            op(
+                "GridSample",
+                floats(2, 3, 5, 4),
+                GRID,
+                mode=mode,
+                padding_mode=edge,
+                align_corners=a,
+            )
+            for edge in ("zeros", "border", "reflection")
+            for a in (0, 1)
+        ),
+        why=mode,
+    )
+case(op("GridSample", VOLUME, floats(2, 2, 2, 3, 3, within=(-1.2, 1.2))), why="of a volume")
+case(
+    op("AffineGrid", floats(2, 2, 3), [2, 1, 3, 4]),
+    op("AffineGrid", floats(1, 3, 4), [1, 1, 2, 3, 4], align_corners=1),
+)
 
 # Quantized ops. Round scales and odd zero points give many ties.
 PER_AXIS = [0.5, 0.25, 0.1], constant("i8", [-3, 0, 9])
@@ -246,6 +440,26 @@ A, B = codes("ui8", 3, 8, scale=0.1, zero=121), weights("i8", 8, 5, scale=0.02, 
 Y = 0.3, constant("ui8", 127)
 case(op("QLinearConv", *X, *W, *Y, fixed(some("i32", 3)), pads=[1, 1, 0, 1]))
 case(op("ConvInteger", X[0], W[0], X[2], strides=[2, 1]))
+CELLS, KERNELS = (
+    codes("ui8", 1, 2, 4, 4, 4, scale=0.1, zero=121),
+    weights("i8", 3, 2, 3, 2, 2, scale=0.02, zero=0),
+)
+case(
+    op("QLinearConv", *CELLS, *KERNELS, *Y, pads=[1] * 6),
+    op("ConvInteger", CELLS[0], KERNELS[0], given("ui8", 99), pads=[1] * 6),
+    why="of a volume",
+)
+REAL = op("DequantizeLinear", *X)
+TAPS = fixed(some("i8", 4, 3, 3, 3)), [0.01, 0.02, 0.03]
+case(
+    op("Conv", REAL, op("DequantizeLinear", *W), floats(3)),
+    *(
+        op("ConvTranspose", REAL, op("DequantizeLinear", *TAPS), strides=[2, 2], group=g)
+        for g in (1, 2)
+    ),
+    why="of codes, to floats",
+)
+case(ms("QLinearWhere", some("i1", 8), *A, *codes("ui8", 3, 1, scale=0.3, zero=127), *Y))
 case(op("QLinearMatMul", *A, *B, *Y))
 case(op("MatMulInteger", A[0], B[0], A[2], B[2]))
 case(ms("QGemm", *A, *B, fixed(some("i32", 5)), *Y), ms("QGemm", *A, *B, alpha=0.5))

@@ -49,7 +49,7 @@ def load_tflite(match):
             interpreter = Interpreter(str(model), experimental_op_resolver_type=kernels)
         except ValueError as error:
             # A few operators have one kernel, which only the other list has.
-            if not re.search("builtin opcode '(CEIL|ELU|ROUND)'", str(error)):
+            if not re.search("builtin opcode '(CEIL|CUMSUM|ELU|ROUND)'", str(error)):
                 raise
             kernels = OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES
             interpreter = Interpreter(str(model), experimental_op_resolver_type=kernels)

@@ -29,6 +29,7 @@ RECURRENT = {"SVDF", "UNIDIRECTIONAL_SEQUENCE_LSTM"}
 # See docs/numerics.md and docs/tflite.md.
 WRONG_IN_REFERENCE = {
     ("tflite-2.19", "SUM", "i8"),
+    ("micro", "EMBEDDING_LOOKUP", "hybrid"),
     ("micro", "SPACE_TO_BATCH_ND", "i8"),
     ("micro", "UNIDIRECTIONAL_SEQUENCE_LSTM", "hybrid"),
 }
@@ -219,7 +220,7 @@ def builds(names):
 
 
 @builds("""ABS CEIL ELU EXP FLOOR GELU HARD_SWISH LEAKY_RELU LOG LOGICAL_NOT LOGISTIC NEG RELU RELU6
-    RELU_0_TO_1 RELU_N1_TO_1 ROUND RSQRT SQRT SQUARE TANH SIN COS""")
+    RELU_0_TO_1 RELU_N1_TO_1 ROUND RSQRT SQRT SQUARE TANH SIN COS SIGN ZEROS_LIKE""")
 def unary(c):
     span = c.span(c.choice([0.5, 4, 12]))
     if c.type == "i16" and c.flip():
@@ -243,7 +244,7 @@ COMPARISONS = "EQUAL NOT_EQUAL LESS LESS_EQUAL GREATER GREATER_EQUAL"
 @builds(
     COMPARISONS
     + """ ADD SUB MUL DIV FLOOR_DIV FLOOR_MOD MAXIMUM MINIMUM PRELU LOGICAL_AND
-    LOGICAL_OR SQUARED_DIFFERENCE"""
+    LOGICAL_OR SQUARED_DIFFERENCE POW"""
 )
 def binary(c):
     shape = c.shape()
@@ -264,11 +265,17 @@ def binary(c):
     zero = spans[1][1] if spans[1] else 0
     divides = c.name in ("DIV", "FLOOR_DIV", "FLOOR_MOD")
     inputs = [
-        c.data(shape, spans[0]),
+        c.data(shape, spans[0], values=abs if (c.name, c.type) == ("POW", "f32") else None),
         c.data(other, spans[1], values=lambda v: v + (divides and v == zero), constant=c.flip()),
     ]
     result = c.result(type="bool") if c.name in COMPARISONS.split() else c.result(spans[2])
     c.add(inputs, [result], **options)
+
+
+@builds("ADD_N ATAN2")
+def of_one_shape(c):
+    shape, span = c.shape(), c.span(4)
+    c.add([c.data(shape, span) for _ in range(2 + (c.name == "ADD_N"))], [c.result(span)])
 
 
 @builds("SELECT SELECT_V2")
@@ -337,6 +344,31 @@ def convolution(c):
     c.add(inputs, [result], activation=c.activation(), **options)
 
 
+@builds("CONV_3D")
+def volume_convolution(c):
+    volume, taps = [2, c.randint(5, 7), *c.image()[1:]], [c.randint(1, 3) for _ in range(3)]
+    options = window(c) | {"stride_d": c.randint(1, 3), "dilation_d": c.randint(1, 2)}
+    weights = c.data([*taps, volume[4], 5], constant=True)
+    inputs = [c.data(volume), weights, c.data([5], constant=True)]
+    c.add(inputs, [c.result()], "Conv3D", activation=c.activation(), **options)
+
+
+@builds("DENSIFY")
+def densify(c):
+    """Some blocks of 2x4 in a matrix of 6x12."""
+    rows = [sorted(c.sample(range(3), count)) for count in (2, 0, 1)]
+    span = c.span(4)
+    stored = c.data([3 * 2 * 4], span, constant=True)
+    kind = c.choice(["Ints", "Shorts", "Octets"])
+    listed = {"format": "SPARSE_CSR", "segments_type": kind, "indices_type": kind}
+    listed |= {"segments": {"values": [0, 2, 2, 3]}, "indices": {"values": rows[0] + rows[2]}}
+    levels = [{"dense_size": 3}, listed, {"dense_size": 2}, {"dense_size": 4}]
+    sparsity = {"traversal_order": [0, 1, 2, 3], "block_map": [0, 1], "levels": levels}
+    c.tensors[stored] |= {"shape": [6, 12], "sparsity": sparsity}
+    c.add([stored], [dense := c.result(span)])
+    c.add([dense, c.data([1, 12], span)], [c.result(span)], "Concatenation", "CONCATENATION")
+
+
 @builds("TRANSPOSE_CONV")
 def transpose_convolution(c):
     image, taps, options = c.image(), [c.randint(1, 5), c.randint(1, 5)], window(c)
@@ -384,12 +416,27 @@ def reduce(c):
     shape, span = c.shape(), c.span(4)
     axes = [c.randrange(-len(shape), len(shape)) for _ in range(c.randint(1, 2))]
     result = {"MEAN": c.span(2), "SUM": c.span(20)}.get(c.name, span)
+    if (c.name, c.type) == ("SUM", "i16") and c.seed % 2 == 0:
+        result = span
     c.add([c.data(shape, span), c.ints(axes)], [c.result(result)], "Reducer", keep_dims=c.flip())
 
 
 @builds("REDUCE_PROD")
 def product(c):
-    c.copy([c.randint(1, 3)], lambda: [c.ints([0])], "Reducer", keep_dims=c.flip())
+    shape, axes = ([3], [0]) if c.type == "i32" else ([2, 7, 2], [-1, 0])
+    c.copy(shape, lambda: [c.ints(axes)], "Reducer", keep_dims=c.flip())
+
+
+@builds("CUMSUM")
+def running_sum(c):
+    shape, flags = c.shape(), {"exclusive": c.flip(), "reverse": c.flip()}
+    c.copy(shape, lambda: [c.ints([c.randrange(-len(shape), len(shape))], [])], "Cumsum", **flags)
+
+
+@builds("LOCAL_RESPONSE_NORMALIZATION")
+def local_response(c):
+    options = dict(radius=c.randint(1, 3), bias=c.near(1), alpha=c.near(0.2), beta=c.near(0.6))
+    c.copy(c.image(), table="LocalResponseNormalization", **options)
 
 
 @builds("UNSORTED_SEGMENT_PROD")
@@ -520,6 +567,35 @@ def gather_nd(c):
     c.copy(shape, lambda: [c.data([*outer, depth], None, type, values, constant=c.flip())])
 
 
+@builds("SCATTER_ND")
+def scatter_nd(c):
+    span, shape = c.span(4), [3, 4, c.randint(2, 9)]
+    places = c.data([9, 2], type="i32", values=lambda v: v % 3, constant=c.flip())
+    c.add([places, c.data([9, shape[2]], span), c.ints(shape)], [c.result(span)])
+
+
+@builds("ONE_HOT")
+def one_hot(c):
+    span, places = c.span(4), c.data([3, 5], type="i32", values=lambda v: v % 6 - 1)
+    values = [c.data([], span, constant=True) for _ in range(2)]
+    c.add([places, c.ints([4], []), *values], [c.result(span)], "OneHot", axis=c.randint(-1, 2))
+
+
+@builds("EMBEDDING_LOOKUP")
+def embedding(c):
+    span, rows = c.span(4), c.data([4], type="i32", values=lambda v: v % 6)
+    if c.is_hybrid:
+        table = c.data([6, 9], ([c.near(0.1) for _ in range(6)], 0), "i8", constant=True)
+    else:
+        table = c.data([6, 9], span, constant=True)
+    c.add([rows, table], [c.result(span)])
+
+
+@builds("BROADCAST_ARGS")
+def broadcast_shapes(c):
+    c.add([c.data([3], values=[2, 1, 5]), c.data([2], values=[7, 1])], [c.result()])
+
+
 @builds("PAD PADV2 MIRROR_PAD")
 def pad(c):
     shape, repeats = c.shape(), c.flip()
@@ -600,4 +676,4 @@ def count_up(c):
 
 
 def get_forms(name):
-    return FORMS if name in WEIGHTED | RECURRENT else FORMS[:-1]
+    return FORMS if name in WEIGHTED | RECURRENT | {"EMBEDDING_LOOKUP"} else FORMS[:-1]

@@ -48,6 +48,29 @@ static Results extreme(Node &node) {
   });
 }
 
+static Results importAddN(Node &node) {
+  Values terms(ArrayRef(node.inputs));
+  Results sum{terms.front()};
+  for (Value next : llvm::drop_begin(terms)) {
+    node.inputs = {sum.front(), next};
+    (void)mergeEqual(getShapeOf(sum.front()), getShapeOf(next),
+                     "the terms' shapes", [&] { return node.emitError(); });
+    if (sum = arithmetic<AddOp, std::plus<>>(node); node.hasFailed())
+      break;
+  }
+  return sum;
+}
+
+static Results importLeakyRelu(Node &node) {
+  float alpha = node.getFloat("alpha", 0.2F);
+  return give(node, isFloat,
+              [&](Term x, Term) { return select(0.0 < x, x, x * alpha); });
+}
+
+static Formula negate(Term x) { return -x; }
+static Formula invert(Term x) { return 1.0 / x; }
+static Formula square(Term x) { return x * x; }
+
 static Results importSelect(Node &node) {
   node.requireSameElement({node[1], node[2]});
   if (!isBoolean(node.getElement(0)) || !isPlainElement(node.getElement(1)))
@@ -93,9 +116,12 @@ ArrayRef<Operator> graphdef::getElementwiseOperators() {
   static const Operator operators[] = {
       {"Abs", 1, 1, unary<abs, isNumber>},
       {"Add AddV2", 2, 2, arithmetic<AddOp, std::plus<>>},
+      {"AddN", 1, Operator::anyCount, importAddN},
       {"All", 2, 2, importLogicalReduce<Reduction::Min>},
       {"Any", 2, 2, importLogicalReduce<Reduction::Max>},
       {"Cast", 1, 1, importCast},
+      {"Exp", 1, 1, unary<exp>},
+      {"LeakyRelu", 1, 1, importLeakyRelu},
       {"LogicalAnd", 2, 2,
        [](Node &n) { return give(n, isBoolean, std::bit_and()); }},
       {"LogicalNot", 1, 1,
@@ -103,15 +129,18 @@ ArrayRef<Operator> graphdef::getElementwiseOperators() {
          return give(n, isBoolean, [](Term x, Term) { return equal(x, 0.0); });
        }},
       {"LogicalOr", 2, 2,
-       [](Node &n) {
-         return give(n, isBoolean,
-                     [](Term a, Term b) { return select(a, a, b); });
-       }},
+       [](Node &n) { return give(n, isBoolean, std::bit_or()); }},
       {"Maximum", 2, 2, extreme<max>},
       {"Minimum", 2, 2, extreme<min>},
       {"Mul", 2, 2, arithmetic<MulOp, std::multiplies<>>},
+      {"Neg", 1, 1, unary<negate, isNumber>},
+      {"RealDiv", 2, 2,
+       [](Node &n) { return give(n, isFloat, std::divides()); }},
+      {"Reciprocal", 1, 1, unary<invert>},
       {"Select SelectV2", 3, 3, importSelect},
       {"Sigmoid", 1, 1, unary<sigmoid>},
+      {"Sqrt", 1, 1, unary<sqrt>},
+      {"Square", 1, 1, unary<square, isNumber>},
       {"Sub", 2, 2, arithmetic<SubOp, std::minus<>>},
       {"Tanh", 1, 1, unary<tanh>},
   };

@@ -128,6 +128,14 @@ static Results importReduce(Node &node) {
        {"keep_dims", node.flag(node.getBool("keep_dims", false))}});
 }
 
+static Results importArgMax(Node &node) {
+  Type element = node.getType("output_type", DT_INT64);
+  int64_t axis = node.getConstantScalar(1, "axis");
+  return node.hasFailed() ? Results()
+                          : Results{node.create<ArgReduceOp>(
+                                element, Reduction::Max, node[0], axis)};
+}
+
 static Results importSoftmax(Node &node) {
   node.requireFloats();
   return node.build<SoftmaxOp>(node.getElement(0), node.inputs,
@@ -151,6 +159,7 @@ static Results importComparison(Node &node) {
 
 ArrayRef<Operator> graphdef::getFloatOperators() {
   static const Operator operators[] = {
+      {"ArgMax", 2, 2, importArgMax},
       {"AvgPool", 1, 1, importPool<AveragePoolOp>},
       {"BiasAdd", 2, 2, importBiasAdd},
       {"Conv2D", 2, 2, importConv2D},

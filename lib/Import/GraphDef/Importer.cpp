@@ -1,6 +1,7 @@
 //===- Importer.cpp - Read frozen TensorFlow graphs -----------------------===//
 
 #include "../Importers.h"
+#include "../UnsupportedOps.h"
 #include "Scope.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -16,7 +17,8 @@ using namespace mlir::qgraph::graphdef;
 static auto getFamilies() {
   return std::array{getArrayOperators(),       getControlFlowOperators(),
                     getElementwiseOperators(), getFloatOperators(),
-                    getMovementOperators(),    getQuantizedOperators()};
+                    getImageOperators(),       getMovementOperators(),
+                    getQuantizedOperators()};
 }
 
 std::vector<std::string> qgraph::listGraphDefOperators() {
@@ -120,6 +122,31 @@ LogicalResult Importer::importInput(func::FuncOp main, const Edge &edge) {
                              b.getLoc());
 }
 
+/// Empty if a cut could fall inside a loop or a conditional.
+static Outline outline(const Graph &graph) {
+  auto name = [](ArrayRef<Edge> edges) {
+    return llvm::to_vector(llvm::map_range(edges, [](Edge edge) {
+      return Edge{edge.node, std::max(edge.result, 0)}.getName();
+    }));
+  };
+  DenseMap<const NodeDef *, SmallVector<Edge>> read;
+  for (const WiredNode &node : graph.nodes) {
+    if (node.is("Switch"))
+      return {};
+    for (const Edge &edge : node.getDataInputs())
+      read[edge.node].push_back(edge);
+  }
+  for (const Edge &edge : graph.outputs)
+    read[edge.node].push_back(edge);
+  Outline outline{name(graph.inputs), name(graph.outputs)};
+  for (const WiredNode &node : graph.nodes)
+    outline.nodes.push_back(
+        {name(node.getDataInputs()), name(read[node.def]),
+         node.is("Const") ? static_cast<int64_t>(node.def->ByteSizeLong()) : 0,
+         lookupOperator(node.def->op()) != nullptr});
+  return outline;
+}
+
 LogicalResult Importer::run(FixInputsFn fix) {
   auto main = func::FuncOp::create(b, "main", b.getFunctionType({}, {}));
   b.setInsertionPointToStart(main.addEntryBlock());
@@ -134,8 +161,10 @@ LogicalResult Importer::run(FixInputsFn fix) {
   for (auto [edge, input] : llvm::zip_equal(graph.inputs, *fixed))
     scope.define(edge, input);
   b.setLoc(main.getLoc());
-  if (failed(scope.importGraph(graph)))
+  if (failed(scope.importGraph(graph))) {
+    outline(graph).suggestCut(b.getContext());
     return failure();
+  }
 
   SmallVector<Value> results;
   SmallVector<DictionaryAttr> names;

@@ -96,6 +96,7 @@ ArrayRef<Operator> getArrayOperators();
 ArrayRef<Operator> getControlFlowOperators();
 ArrayRef<Operator> getElementwiseOperators();
 ArrayRef<Operator> getFloatOperators();
+ArrayRef<Operator> getImageOperators();
 ArrayRef<Operator> getMovementOperators();
 ArrayRef<Operator> getQuantizedOperators();
 

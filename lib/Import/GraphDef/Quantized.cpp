@@ -154,6 +154,8 @@ static Results importBatchNorm(Node &node) {
 }
 
 static Results importPool(Node &node) {
+  if (node.getElement(0).isSignlessInteger(8))
+    return node.emitError() << "unsupported on qint8";
   Type real = node.b.getF32Type();
   return node.buildPool(RangePoolOp::getOperationName(),
                         {node.getElement(0), real, real},

@@ -151,6 +151,7 @@ static Results importGatherBlocks(Node &node) {
   bool isPacked = node.narrowInputs[0] == Narrow::No;
   int64_t bits = readBits(node);
   node.requireSameElement({node[0], node[3]});
+  (void)node.getRank(node[1]);
   if (node.hasFailed())
     return {};
   if (blockSize < 1 || blockSize > maxElements ||

@@ -86,3 +86,17 @@ Values qgraph::onnx::quantizeDynamically(Node &node, Value real) {
       node.b, bytes, UnrankedTensorType::get(node.b.getF32Type()), bytes,
       real));
 }
+
+RescaleAttr qgraph::onnx::getRescale(Node &node, Type result) {
+  return result.isF32() ? RescaleAttr()
+                        : node.b.getAttr<RescaleAttr>(RescaleMethod::Float,
+                                                      RatioPrecision::F32);
+}
+
+Value qgraph::onnx::requantize(Node &node, Value sums, Value bias,
+                               const Formula &scale, const Parameters &result) {
+  Value ratio = node.evaluate(scale / result.scale);
+  Value steps = node.evaluate(f32(bias ? Formula(sums) + bias : sums) * ratio);
+  return quantize(node, steps,
+                  {createFloat(node.b, node.b.getLoc(), 1), result.zeroPoint});
+}

@@ -37,6 +37,13 @@ Value dequantize(Node &node, Value codes, const Parameters &parameters,
 /// The codes, their scale and their zero point.
 Values quantizeDynamically(Node &node, Value real);
 
+/// The `rescale` clause of an op with that `result`; null for floats.
+RescaleAttr getRescale(Node &node, Type result);
+/// What the integer ops of ONNX Runtime do with their `sums`. `bias` may be
+/// null.
+Value requantize(Node &node, Value sums, Value bias, const Formula &scale,
+                 const Parameters &result);
+
 /// The real product of two matrices of codes. `bias` may be null.
 Value multiplyToFloats(Node &node, Value lhs, const Parameters &left, Value rhs,
                        const Parameters &right, Value bias);

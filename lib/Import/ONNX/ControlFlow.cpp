@@ -118,6 +118,9 @@ static SmallVector<Scan::Stack, 2> readStacks(Node &node, StringRef side,
 }
 
 static Results importScan(Node &node) {
+  if (node.opset < 9 || llvm::is_contained(node.inputs, Value()))
+    return node.emitError() << "opset 8's form, with a batch axis and optional "
+                               "lengths, is unsupported";
   const GraphProto &body = node.getGraph("body");
   int64_t numScanned = node.getInt("num_scan_inputs", 0);
   int64_t numCarried =
@@ -152,7 +155,7 @@ ArrayRef<Operator> qgraph::onnx::getControlFlowOperators() {
   static const Operator operators[] = {
       {"If", "b", importIf},
       {"Loop", "IBX*", importLoop},
-      {"Scan", "x*", importScan},
+      {"Scan", "X*", importScan},
   };
   return operators;
 }

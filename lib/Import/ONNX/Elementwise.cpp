@@ -27,8 +27,8 @@ static std::optional<double> readScalar(Value tensor) {
   if (!tensor || !matchPattern(tensor, m_Constant(&constant)) ||
       constant.size() != 1)
     return std::nullopt;
-  if (constant.getElementType().isF32())
-    return constant.getSplatValue<float>();
+  if (isa<FloatType>(constant.getElementType()))
+    return constant.getSplatValue<APFloat>().convertToDouble();
   return constant.getSplatValue<APInt>().roundToDouble(
       !constant.getElementType().isUnsignedInteger());
 }
@@ -70,16 +70,17 @@ static Results importMean(Node &node) {
 }
 
 static Results importDiv(Node &node) {
-  if (node.getElement(0).isF32())
+  if (isa<FloatType>(node.getElement(0)))
     return combine(node, std::divides());
   node.requireDivisor(node[1]);
   return combine(node, divideIntegers);
 }
 
 static Results importMod(Node &node) {
-  if (node.getElement(0).isF32())
-    return node.emitError() << "unsupported on floats";
-  node.requireDivisor(node[1]);
+  if (node.getElement(0).isF64())
+    return node.emitError() << "unsupported on doubles";
+  if (node.getElement(0).isInteger())
+    node.requireDivisor(node[1]);
   return combine(node, node.getFlag("fmod") ? truncatedRest : wrap);
 }
 
@@ -95,12 +96,12 @@ static Results importPow(Node &node) {
   if (known && node.getRank(node[1]) <= node.getRank(node[0])) {
     if (*known == 2 || *known == 3)
       return give(node, *known == 2 ? x * x : x * x * x);
-    if (*known == 0.5 && node.getElement(0).isF32())
+    if (*known == 0.5 && isa<FloatType>(node.getElement(0)))
       return give(node, select(-infinity < x, abs(sqrt(x)), abs(x)));
   }
   if (!node.getElement(0).isF32())
-    return node.emitError()
-           << "powers of integers, but for squares and cubes, are unsupported";
+    return node.emitError() << "powers of integers and doubles, but for "
+                               "squares and cubes, are unsupported";
   return give(node, pow(x, node[1]));
 }
 
@@ -182,6 +183,33 @@ static Results importHardSigmoid(Node &node) {
   return give(node, hardSigmoid(node[0], alpha, node.getFloat("beta", 0.5)));
 }
 
+static Results importIsInf(Node &node) {
+  auto detects = [&](StringRef side, double value) {
+    return equal(node[0], node.getFlag(side, true) ? value : std::nan(""));
+  };
+  return Values{node.evaluate(detects("detect_negative", -infinity) |
+                              detects("detect_positive", infinity))};
+}
+
+template <typename Function>
+static Results bitwise(Node &node) {
+  if (!node.getElement(0).isInteger())
+    return node.emitError() << "expected integers";
+  return node[1] ? combine(node, Function())
+                 : give(node, Function()(Formula(node[0]), -1));
+}
+
+static Formula tan(Term x) { return sin(x) / cos(x); }
+static Formula atan(Term x) { return atan2(x, 1.0); }
+/// The other side of a right triangle in the unit circle.
+static Formula getLeg(Term x) { return sqrt(1.0 - f64(x) * x); }
+static Formula asin(Term x) { return atan2(x, getLeg(x)); }
+static Formula acos(Term x) { return atan2(getLeg(x), x); }
+static Formula cosh(Term x) { return 0.5 * (expWide(x) + expWide(-x)); }
+static Formula sinh(Term x) {
+  return select(abs(x) < 1e-4, x, 0.5 * (expWide(x) - expWide(-x)));
+}
+
 static Results compare(Node &node, Term relation) {
   node.requireSameElement(node.inputs);
   return Values{node.evaluate(relation)};
@@ -197,7 +225,11 @@ static Results convert(Node &node, Type element) {
   node.ignore({"saturate", "round_mode"}); // Both are about 8-bit floats.
   if (!element)
     return node.emitError() << "expected the attribute 'to'";
+  if (node.narrowResult == Narrow::Half && node.narrowInputs[0] == Narrow::Half)
+    return Values{node[0]};
   Formula x = node[0];
+  if (node.narrowResult == Narrow::Half && node.getElement(0).isF64())
+    return node.emitError() << "a cast from double to float16 is unsupported";
   if (node.narrowResult == Narrow::Half)
     x = fromHalfBits(toHalfBits(f32(x)));
   else if (node.narrowResult != Narrow::No)
@@ -224,20 +256,28 @@ static Results importDropout(Node &node) {
 ArrayRef<Operator> qgraph::onnx::getElementwiseOperators() {
   static const Operator operators[] = {
       {"Abs", "x", unary<abs>},
+      {"Acos", "f", unary<acos>},
       {"Add", "xx", arithmetic<AddOp, std::plus<>>},
-      {"And", "bb", [](Node &n) { return give(n, Formula(n[0]) & n[1]); }},
+      {"And", "bb", bitwise<std::bit_and<>>},
+      {"Asin", "f", unary<asin>},
+      {"Atan", "f", unary<atan>},
+      {"BitwiseAnd", "xx", bitwise<std::bit_and<>>},
+      {"BitwiseNot", "x", bitwise<std::bit_xor<>>},
+      {"BitwiseOr", "xx", bitwise<std::bit_or<>>},
+      {"BitwiseXor", "xx", bitwise<std::bit_xor<>>},
       {"Cast", "x", [](Node &n) { return convert(n, n.getType("to", {})); }},
       {"CastLike", "xx", importCastLike},
-      {"Ceil", "f", unary<ceil>},
+      {"Ceil", "r", unary<ceil>},
       {"Clip", "xXX", importClip},
       {"Cos", "f", unary<cos>},
+      {"Cosh", "f", unary<cosh>},
       {"Div", "xx", importDiv},
       {"Dropout", "fFB", importDropout},
       {"Elu", "f", importElu},
       {"Equal", "xx", [](Node &n) { return compare(n, equal(n[0], n[1])); }},
       {"Erf", "n", unary<erf>},
       {"Exp", "f", unary<exp>},
-      {"Floor", "f", unary<floor>},
+      {"Floor", "r", unary<floor>},
       {"Gelu", "f", importGelu},
       {"Greater", "xx",
        [](Node &n) { return compare(n, Formula(n[1]) < n[0]); }},
@@ -247,12 +287,13 @@ ArrayRef<Operator> qgraph::onnx::getElementwiseOperators() {
       {"HardSwish", "f",
        [](Node &n) { return give(n, n[0] * hardSigmoid(n[0], 1.0 / 6, 0.5)); }},
       {"Identity", "x", [](Node &n) -> Results { return Values{n[0]}; }},
-      {"IsNaN", "f", [](Node &n) { return compare(n, isNaN(n[0])); }},
+      {"IsInf", "r", importIsInf},
+      {"IsNaN", "r", [](Node &n) { return compare(n, isNaN(n[0])); }},
       {"LeakyRelu", "f", [](Node &n) { return give(n, leakyRelu(n, n[0])); }},
       {"Less", "xx", [](Node &n) { return compare(n, Formula(n[0]) < n[1]); }},
       {"LessOrEqual", "xx",
        [](Node &n) { return compare(n, Formula(n[0]) <= n[1]); }},
-      {"Log", "f", unary<log>},
+      {"Log", "n", unary<log>},
       {"Max", "x*", extreme<max>},
       {"Mean", "f*", importMean},
       {"Min", "x*", extreme<min>},
@@ -262,25 +303,26 @@ ArrayRef<Operator> qgraph::onnx::getElementwiseOperators() {
       {"Mul", "xx", arithmetic<MulOp, std::multiplies<>>},
       {"Neg", "x", [](Node &n) { return give(n, -Formula(n[0])); }},
       {"Not", "b", unary<isFalse>},
-      {"Or", "bb", [](Node &n) { return give(n, select(n[0], n[0], n[1])); }},
+      {"Or", "bb", bitwise<std::bit_or<>>},
       {"PRelu", "nn", [](Node &n) { return give(n, leak(n[0], n[1])); }},
       {"Pow", "xx", importPow},
-      {"Reciprocal", "f", [](Node &n) { return give(n, 1.0 / Formula(n[0])); }},
+      {"Reciprocal", "r", [](Node &n) { return give(n, 1.0 / Formula(n[0])); }},
       {"Relu", "x", importRelu},
-      {"Round", "f", unary<roundEven>},
+      {"Round", "r", unary<roundEven>},
       {"Sigmoid", "f", unary<sigmoid>},
       {"Sign", "x",
        [](Node &n) { return give(n, select(isFalse(n[0]), 0.0, sign(n[0]))); }},
       {"Sin", "f", unary<sin>},
+      {"Sinh", "f", unary<sinh>},
       {"Softplus", "f", unary<softplus>},
-      {"Sqrt", "f", unary<sqrt>},
+      {"Sqrt", "r", unary<sqrt>},
       {"Sub", "xx", arithmetic<SubOp, std::minus<>>},
       {"Sum", "f*", arithmetic<AddOp, std::plus<>>},
       {"Swish", "f", [](Node &n) { return buildSwish(n, 1); }},
+      {"Tan", "f", unary<tan>},
       {"Tanh", "f", unary<tanh>},
       {"Where", "bxx", importWhere},
-      {"Xor", "bb",
-       [](Node &n) { return give(n, isFalse(equal(n[0], n[1]))); }},
+      {"Xor", "bb", bitwise<std::bit_xor<>>},
       {"com.microsoft.BiasGelu", "ff", afterBias<gelu>},
       {"com.microsoft.FastGelu", "fF", afterBias<tanhGelu>},
       {"com.microsoft.Gelu", "f", unary<gelu>},

@@ -13,10 +13,13 @@ Location qgraph::onnx::locate(StringRef name, MLIRContext *context) {
   return NameLoc::get(StringAttr::get(context, name));
 }
 
+StringRef qgraph::onnx::getName(const NodeProto &node) {
+  return node.name().empty() && !node.output().empty() ? node.output(0)
+                                                       : node.name();
+}
+
 Location qgraph::onnx::locate(const NodeProto &node, MLIRContext *context) {
-  return locate(node.name().empty() && !node.output().empty() ? node.output(0)
-                                                              : node.name(),
-                context);
+  return locate(getName(node), context);
 }
 
 SmallVector<StringRef> qgraph::onnx::findCaptures(const NodeProto &node) {

@@ -10,6 +10,8 @@
 
 namespace mlir::qgraph::onnx {
 
+/// Its own, or else its first result's.
+StringRef getName(const NodeProto &node);
 Location locate(StringRef name, MLIRContext *context);
 Location locate(const NodeProto &node, MLIRContext *context);
 

@@ -3,6 +3,7 @@
 #include "../Importers.h"
 #include "../UnsupportedOps.h"
 #include "Dialect/ControlFlow.h"
+#include "Functions.h"
 #include "Graph.h"
 #include "Node.h"
 
@@ -10,82 +11,9 @@ using namespace mlir;
 using namespace mlir::qgraph;
 using namespace mlir::qgraph::onnx;
 
-constexpr int64_t firstOpset = 10;
+constexpr int64_t firstOpset = 7;
 /// A later one may change what an op means.
 constexpr int64_t lastOpset = 29;
-
-static bool isStandard(StringRef domain) {
-  return domain.empty() || domain == "ai.onnx";
-}
-
-static std::string getOperatorName(const NodeProto &node) {
-  return isStandard(node.domain()) ? node.op_type()
-                                   : node.domain() + "." + node.op_type();
-}
-
-static auto getFamilies() {
-  return std::array{getAttentionOperators(),     getBlockOperators(),
-                    getNormalizationOperators(), getControlFlowOperators(),
-                    getElementwiseOperators(),   getIndexingOperators(),
-                    getMicrosoftOperators(),     getPoolOperators(),
-                    getProductOperators(),       getQuantizedOperators(),
-                    getRecurrentOperators(),     getReductionOperators(),
-                    getResizeOperators(),        getShapeOperators()};
-}
-
-std::vector<std::string> qgraph::listONNXOperators() {
-  std::vector<std::string> names;
-  for (ArrayRef<Operator> family : getFamilies())
-    for (const Operator &row : family)
-      names.emplace_back(row.name);
-  return names;
-}
-
-static const Operator *lookupOperator(StringRef name) {
-  for (ArrayRef<Operator> family : getFamilies())
-    if (const auto *row = std::ranges::find(family, name, &Operator::name);
-        row != family.end())
-      return row;
-  return nullptr;
-}
-
-/// What a letter of a signature asks for, if `element` is not that.
-static StringRef findUnmetNeed(char letter, Type element) {
-  switch (llvm::toLower(letter)) {
-  case 'f':
-    return element.isF32() ? "" : "expected floats";
-  case 'n':
-    return element.isF32() ? "" : "all but floats are unsupported";
-  case 'q':
-    return element.isInteger(8) ? "" : "expected 8-bit integers";
-  case 'i':
-    return element.isInteger(32) || element.isInteger(64)
-               ? ""
-               : "expected int32 or int64";
-  case 'b':
-    return element.isInteger(1) ? "" : "expected booleans";
-  default:
-    return "";
-  }
-}
-
-static void checkSignature(Node &node, StringRef signature) {
-  if (!signature.consume_back("*") && node.inputs.size() > signature.size()) {
-    node.emitError() << "expected at most " << signature.size()
-                     << " inputs, found " << node.inputs.size();
-    return;
-  }
-  for (size_t i = 0; i < std::max(signature.size(), node.inputs.size()); ++i) {
-    char letter = signature[std::min(i, signature.size() - 1)];
-    if (!node[i] && llvm::isLower(letter))
-      node.emitError() << "input " << i << " is missing";
-    if (StringRef need =
-            node[i] ? findUnmetNeed(letter, node.getElement(i)) : "";
-        !need.empty())
-      node.emitError() << "input " << i << ": " << need << ", found "
-                       << node.getElement(i);
-  }
-}
 
 namespace {
 class Importer {
@@ -234,7 +162,8 @@ LogicalResult Importer::importNode(const NodeProto &def) {
   for (StringRef name : findCaptures(def))
     if (failed(getValue(name)))
       return failure();
-  const Operator &row = *lookupOperator(getOperatorName(def));
+  const Operator &row =
+      *lookupOperator(getOperatorName(def.domain(), def.op_type()));
   for (StringRef name : def.input()) {
     FailureOr<Value> value =
         name.empty() ? Value()
@@ -336,14 +265,47 @@ LogicalResult Importer::select(ArrayRef<StringRef> captured) {
   graph = std::move(*selected);
   UnsupportedOps unsupported;
   for (const NodeProto *node : graph.nodes)
-    if (std::string name = getOperatorName(*node); !lookupOperator(name))
+    if (std::string name = getOperatorName(node->domain(), node->op_type());
+        !lookupOperator(name))
       unsupported.add(name, locate(*node, b.getContext()));
   return unsupported.report();
 }
 
+static int64_t countBytes(const TensorProto &tensor) {
+  auto bytes = static_cast<int64_t>(tensor.ByteSizeLong());
+  for (const auto &entry : tensor.external_data())
+    if (uint32_t length = 0;
+        entry.key() == "length" && llvm::to_integer(entry.value(), length))
+      bytes += length;
+  return bytes;
+}
+
+static Outline outline(const Graph &graph) {
+  auto copy = [](const auto &names) {
+    return SmallVector<std::string>(names.begin(), names.end());
+  };
+  Outline outline{copy(graph.inputs), copy(graph.outputs)};
+  for (const auto &[name, tensor] : graph.initializers)
+    outline.nodes.push_back({{}, {name.str()}, countBytes(*tensor)});
+  for (const NodeProto *node : graph.nodes) {
+    Outline::Node &made = outline.nodes.emplace_back(
+        Outline::Node{copy(node->input()), copy(node->output())});
+    made.inputs.append(copy(findCaptures(*node)));
+    llvm::erase(made.inputs, "");
+    made.isSupported =
+        lookupOperator(getOperatorName(node->domain(), node->op_type())) !=
+        nullptr;
+    for (const AttributeProto &attribute : node->attribute())
+      made.bytes += countBytes(attribute.t());
+  }
+  return outline;
+}
+
 OwningOpRef<ModuleOp> Importer::run(FixInputsFn fix) {
-  if (failed(select({})))
+  if (failed(select({}))) {
+    outline(graph).suggestCut(b.getContext());
     return {};
+  }
   OwningOpRef<ModuleOp> module = ModuleOp::create(b.getLoc());
   // ONNX Runtime fuses by default.
   (*module)->setAttr(QGraphDialect::foldAttrName, b.getStringAttr("integer"));
@@ -396,7 +358,7 @@ OwningOpRef<ModuleOp> qgraph::importONNX(StringRef bytes,
   context->loadDialect<QGraphDialect, func::FuncDialect>();
   ModelProto model;
   FailureOr<int64_t> opset = parse(bytes, model, UnknownLoc::get(context));
-  if (failed(opset))
+  if (failed(opset) || failed(expandFunctions(model, context)))
     return {};
   TensorReader tensors({options.dataFolder, realFolder}, context);
   return Importer(model.graph(), *opset, options, tensors, context).run(fix);

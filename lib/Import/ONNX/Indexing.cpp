@@ -63,9 +63,11 @@ static Value slice(Node &node, Value tensor, ArrayRef<int64_t> axes,
 static Results importSlice(Node &node) {
   Value starts = node.getList(1, "starts");
   Value ends = node.getList(2, "ends");
+  if (!starts || !ends)
+    return node.emitError() << "expected starts and ends";
   Dims axes = node.getConstantList(3, "axes");
   if (ArrayRef<int64_t> dims = node.getDims(starts);
-      !node[3] && !dims.empty()) {
+      !node[3] && axes.empty() && !dims.empty()) {
     if (ShapedType::isDynamic(dims[0]))
       node.emitUnknown("a list of starts of open length", starts, Need::Shape);
     if (dims[0] < 0 || dims[0] > maxRank)
@@ -265,7 +267,7 @@ static Results importTrilu(Node &node) {
 ArrayRef<Operator> qgraph::onnx::getIndexingOperators() {
   static const Operator operators[] = {
       {"Concat", "x*", importConcat}, {"Gather", "xi", importGather, 0},
-      {"Pad", "xIXI", importPad},     {"Slice", "xiiII", importSlice},
+      {"Pad", "xIXI", importPad},     {"Slice", "xIIII", importSlice},
       {"Split", "xI", importSplit},   {"Tile", "xi", importTile},
       {"Trilu", "xI", importTrilu},
   };

@@ -126,9 +126,7 @@ static Value getExponentials(Node &node, const Formula &distance, Value scale,
   auto table = llvm::map_to_vector(llvm::seq(256), [&](int steps) {
     return static_cast<float>(std::exp((shift - steps) * step));
   });
-  Value entries = node.constant(DenseElementsAttr::get(
-      RankedTensorType::get({256}, node.b.getF32Type()), ArrayRef(table)));
-  return node.gather(entries, node.evaluate(distance), 0);
+  return node.gather(node.floats(table), node.evaluate(distance), 0);
 }
 
 static Results importSoftmax(Node &node) {
@@ -216,6 +214,15 @@ static Results importConcat(Node &node) {
       quantize(node, joined, readSingle(node, 0, node.getElement(1)))};
 }
 
+static Results importWhere(Node &node) {
+  node.requireSameElement({node[1], node[4]});
+  Parameters y = readSingle(node, 7, node.getElement(1));
+  Formula ifTrue = quantize(node, readReal(node, 1), y);
+  Formula ifFalse = quantize(node, readReal(node, 4), y);
+  return Values{
+      node.evaluate(select(node[0], ifTrue, ifFalse), node.getElement(1))};
+}
+
 ArrayRef<Operator> qgraph::onnx::getMicrosoftOperators() {
   static const Operator operators[] = {
       {"com.microsoft.QLinearAdd", "qfQqfQfQ", importAdd},
@@ -227,6 +234,7 @@ ArrayRef<Operator> qgraph::onnx::getMicrosoftOperators() {
       {"com.microsoft.QLinearMul", "qfQqfQfQ", importMul},
       {"com.microsoft.QLinearSigmoid", "qfQfQ", importSigmoid},
       {"com.microsoft.QLinearSoftmax", "qfQfQ", importSoftmax},
+      {"com.microsoft.QLinearWhere", "bqfqqfqfq", importWhere},
   };
   return operators;
 }

@@ -77,19 +77,28 @@ private:
 struct Operator {
   /// With the domain in front, unless it is ONNX's own.
   StringRef name;
-  /// A letter for each input: `f` floats, `n` numbers, of which we take only
-  /// floats, `q` 8-bit integers, `i` indices, `b` booleans, `x` anything. A
-  /// capital may be left out, and `*` repeats the letter before it.
+  /// A letter for each input: `f` floats, `r` those or doubles, `n` numbers, of
+  /// which we take only floats, `q` 8-bit integers, `i` indices, `b` booleans,
+  /// `x` anything. A capital may be left out, and `*` repeats the letter before
+  /// it.
   StringRef signature;
   Results (*translate)(Node &);
   /// The input that may be a resource.
   std::optional<size_t> weights = std::nullopt;
 };
 
+bool isStandard(StringRef domain);
+std::string getOperatorName(StringRef domain, StringRef name);
+/// Null if the importer lacks the op.
+const Operator *lookupOperator(StringRef name);
+void checkSignature(Node &node, StringRef signature);
+
 // Each family's table, in its file.
 ArrayRef<Operator> getAttentionOperators();
 ArrayRef<Operator> getBlockOperators();
 ArrayRef<Operator> getControlFlowOperators();
+ArrayRef<Operator> getConvolutionOperators();
+ArrayRef<Operator> getEinsumOperators();
 ArrayRef<Operator> getElementwiseOperators();
 ArrayRef<Operator> getIndexingOperators();
 ArrayRef<Operator> getMicrosoftOperators();
@@ -100,6 +109,8 @@ ArrayRef<Operator> getQuantizedOperators();
 ArrayRef<Operator> getRecurrentOperators();
 ArrayRef<Operator> getReductionOperators();
 ArrayRef<Operator> getResizeOperators();
+ArrayRef<Operator> getSamplingOperators();
+ArrayRef<Operator> getScatterOperators();
 ArrayRef<Operator> getShapeOperators();
 
 // What other operators are defined by.
@@ -111,6 +122,10 @@ Value mean(Node &node, Value tensor, ArrayRef<int64_t> axes,
            bool keepDims = true);
 /// `positions`, of which the negative ones count from the end of the axis.
 Value countFromFront(Node &node, Value positions, Value tensor, int64_t axis);
+/// The `p`-norm of what `sum` adds up.
+Formula getNorm(Node &node, Value tensor, function_ref<Value(Value)> sum);
+/// The weight of a cell at `distance` in a cubic interpolation.
+Formula weighCubically(const Formula &distance, float coefficient);
 /// NumPy's product of floats.
 Value buildMatMul(Node &node, Value lhs, Value rhs);
 

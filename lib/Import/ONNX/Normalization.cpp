@@ -1,5 +1,6 @@
 //===- Normalization.cpp - Layer, RMS, instance and batch norms -----------===//
 
+#include "../Taps.h"
 #include "Codes.h"
 
 using namespace mlir;
@@ -102,6 +103,8 @@ static Results importInstanceNorm(Node &node) {
 
 static Results importBatchNorm(Node &node) {
   node.ignore({"momentum"});
+  if (!node.getFlag("spatial", true))
+    return node.emitError() << "statistics for each pixel are unsupported";
   // Before opset 14, asking for the statistics means training.
   if (node.getFlag("training_mode") || node.def.output_size() > 1)
     return node.emitError() << "training is unsupported";
@@ -112,10 +115,22 @@ static Results importBatchNorm(Node &node) {
   return Values{node.combine<AddOp>(scaled, alongChannels(node, offset))};
 }
 
+static Results importLRN(Node &node) {
+  int64_t size = std::max<int64_t>(node.getInt("size", 0), 0);
+  if (size == 0 || node.getRank(node[0]) < 2)
+    return node.emitError() << "expected channels, and a positive size";
+  Formula sum = sumNearbySquares(node, node[0], 1, (size - 1) / 2, size / 2);
+  float factor = node.getFloat("alpha", 1e-4F) / static_cast<float>(size);
+  Formula divisor = sum * factor + node.getFloat("bias", 1);
+  return Values{
+      node.evaluate(node[0] * pow(divisor, -node.getFloat("beta", 0.75)))};
+}
+
 ArrayRef<Operator> qgraph::onnx::getNormalizationOperators() {
   static const Operator operators[] = {
       {"BatchNormalization", "fffff", importBatchNorm},
       {"InstanceNormalization", "fff", importInstanceNorm},
+      {"LRN", "f", importLRN},
       {"LayerNormalization", "ffF", importLayerNorm<true>},
       {"RMSNormalization", "ff", importLayerNorm<false>},
       {"SimplifiedLayerNormalization", "ff", importLayerNorm<false>},

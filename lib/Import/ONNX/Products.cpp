@@ -1,132 +1,16 @@
-//===- Products.cpp - Convolutions and matrix products --------------------===//
+//===- Products.cpp - Matrix products -------------------------------------===//
 //
 // Each comes in floats, as raw integer sums, and as sums that are requantized.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Codes.h"
-#include "Windows.h"
+
+#include <numbers>
 
 using namespace mlir;
 using namespace mlir::qgraph;
 using namespace mlir::qgraph::onnx;
-
-static RescaleAttr getRescale(Node &node, Type result) {
-  return result.isF32() ? RescaleAttr()
-                        : node.b.getAttr<RescaleAttr>(RescaleMethod::Float,
-                                                      RatioPrecision::F32);
-}
-
-/// What the integer ops of ONNX Runtime do with their `sums`. `bias` may be
-/// null.
-static Value requantize(Node &node, Value sums, Value bias,
-                        const Formula &scale, const Parameters &result) {
-  Value ratio = node.evaluate(scale / result.scale);
-  Value steps = node.evaluate(f32(bias ? Formula(sums) + bias : sums) * ratio);
-  return quantize(node, steps,
-                  {createFloat(node.b, node.b.getLoc(), 1), result.zeroPoint});
-}
-
-//===----------------------------------------------------------------------===//
-// Convolutions
-//===----------------------------------------------------------------------===//
-
-namespace {
-/// A node's image and weights in the dialect's layout.
-struct Convolution {
-  static FailureOr<Convolution> read(Node &node, Value weights);
-
-  template <typename OpT, typename... Operands>
-  Value build(Node &node, Type result, Operands... operands) const;
-
-  Value image, weights;
-  Placement window;
-};
-} // namespace
-
-FailureOr<Convolution> Convolution::read(Node &node, Value weights) {
-  Value image = toImage(node, node[0]);
-  Value filters = toImage(node, weights);
-  if (node.hasFailed())
-    return failure();
-  // The dialect takes the number of groups from the shapes.
-  int64_t groups = node.getInt("group", 1);
-  int64_t channels = node.getDims(image).back();
-  int64_t groupInputs = node.getDims(filters).back();
-  if (groups < 1 || groups > maxElements ||
-      (ShapedType::isStaticShape({channels, groupInputs}) &&
-       groups * groupInputs != channels))
-    return node.emitError() << "weights " << formatDims(node.getDims(weights))
-                            << " in " << groups << " groups do not fit input "
-                            << formatDims(node.getDims(node[0]));
-  FailureOr<Placement> window =
-      Placement::read(node, image, Dims(node.getDims(weights).drop_front(2)));
-  if (failed(window))
-    return failure();
-  return Convolution{image, filters, *window};
-}
-
-template <typename OpT, typename... Operands>
-Value Convolution::build(Node &node, Type result, Operands... operands) const {
-  auto create = [&](auto... rounding) {
-    return node.create<OpT>(
-        result, operands..., unlessAll(node, window.strides, 1),
-        unlessAll(node, window.dilations, 1),
-        unlessAll(node, window.padding, 0), window.same, rounding...);
-  };
-  if constexpr (std::is_same_v<OpT, Conv2DOp>)
-    return create(ArrayAttr(), getRescale(node, result));
-  else
-    return create();
-}
-
-static Results importConv(Node &node) {
-  FailureOr<Convolution> conv = Convolution::read(node, node[1]);
-  if (failed(conv))
-    return {};
-  return Values{fromImage(node, conv->build<Conv2DOp>(node, node.b.getF32Type(),
-                                                      conv->image,
-                                                      conv->weights, node[2]))};
-}
-
-static Results importConvInteger(Node &node) {
-  FailureOr<Convolution> conv = Convolution::read(node, node[1]);
-  if (failed(conv))
-    return {};
-  Value imageZero = readZeroPoint(node, 2, node.getElement(0));
-  Value weightZero = readZeroPoint(node, 3, node.getElement(1));
-  return Values{fromImage(node, conv->build<IntegerConv2DOp>(
-                                    node, node.b.getI32Type(), conv->image,
-                                    conv->weights, imageZero, weightZero))};
-}
-
-static Results importQLinearConv(Node &node) {
-  FailureOr<Convolution> conv = Convolution::read(node, node[3]);
-  if (failed(conv))
-    return {};
-  Parameters x = Parameters::read(node, 1, node.getElement(0));
-  Parameters w = Parameters::read(node, 4, node.getElement(3));
-  Parameters y = Parameters::read(node, 6, node.getElement(7));
-  for (Value scale : {x.scale, y.scale})
-    (void)verifyOneElement(scale, "an image's scale",
-                           [&] { return node.emitError(); });
-  if (x.getType() && w.getType(0) && y.getType()) {
-    Value image = node.reinterpret(conv->image, x.getType());
-    Value result = conv->build<Conv2DOp>(
-        node, y.getType(), image, node.reinterpret(conv->weights, w.getType(0)),
-        node[8]);
-    return Values{fromImage(node, node.reinterpret(result, y.getStorage()))};
-  }
-  Value sums =
-      conv->build<IntegerConv2DOp>(node, node.b.getI32Type(), conv->image,
-                                   conv->weights, x.zeroPoint, w.zeroPoint);
-  return Values{fromImage(
-      node, requantize(node, sums, node[8], Formula(x.scale) * w.scale, y))};
-}
-
-//===----------------------------------------------------------------------===//
-// Matrix products
-//===----------------------------------------------------------------------===//
 
 /// NumPy's rule: a vector is one row on the left and one column on the right,
 /// and that axis leaves the result.
@@ -297,16 +181,52 @@ static Results importQGemm(Node &node) {
                               node.getFloat("alpha", 1), y, node[7])};
 }
 
+// Frames are short, so their transform is a product with a matrix.
+static Results importSTFT(Node &node) {
+  constexpr int64_t longest = 4096;
+  if (node.getRank(node[0]) != 3 || node.getDims(node[0])[2] != 1)
+    return node.emitError() << "all but real signals, of shape [batch, length, "
+                               "1], are unsupported";
+  Dims step = node.getConstantList(1, "steps");
+  Dims length = node[2] && !node[3] ? node.getStaticDims(node[2], 1, "a window")
+                                    : node.getConstantList(3, "lengths");
+  if (step.size() != 1 || length.size() != 1 || step[0] < 1 || length[0] < 1 ||
+      length[0] > longest)
+    return node.emitError()
+           << "all but frames of 1 to " << longest
+           << " samples, a positive step apart, are unsupported";
+  node.requireDims(node[2], length, "a window");
+  int64_t bins = node.getFlag("onesided", true) ? length[0] / 2 + 1 : length[0];
+  SmallVector<float> waves;
+  for (int64_t sample : llvm::seq(length[0]))
+    for (int64_t bin : llvm::seq(bins)) {
+      double angle = -2 * std::numbers::pi *
+                     static_cast<double>(sample * bin % length[0]) /
+                     static_cast<double>(length[0]);
+      waves.append({static_cast<float>(std::cos(angle)),
+                    static_cast<float>(std::sin(angle))});
+    }
+  Value width = node.index(length[0]);
+  Formula spare = Formula(node.getSize(node[0], 1)) - width;
+  node.require(0.0 <= spare, "the signal is shorter than a frame");
+  Formula frames = node.expandDims(
+      node.countTo(node.evaluate(divideIntegers(spare, node[1]) + 1)), 1);
+  Value places = node.evaluate(frames * node[1] + node.countTo(width));
+  Value samples = node.gather(node.squeeze(node[0], 2), places, 1);
+  if (node[2])
+    samples = node.combine<MulOp>(samples, node[2]);
+  Value basis = node.regroup(node.floats(waves), 0, 1, {length[0], -1});
+  return {node.regroup(buildMatMul(node, samples, basis), 2, 1, {bins, 2})};
+}
+
 ArrayRef<Operator> qgraph::onnx::getProductOperators() {
   static const Operator operators[] = {
-      {"Conv", "ffF", importConv},
-      {"ConvInteger", "qqQQ", importConvInteger},
       {"Gemm", "nnN", importGemm},
       {"MatMul", "nn",
        [](Node &n) -> Results { return Values{buildMatMul(n, n[0], n[1])}; }},
       {"MatMulInteger", "qqQQ", importMatMulInteger, 1},
-      {"QLinearConv", "qfqqfqfqI", importQLinearConv},
       {"QLinearMatMul", "qfqqfqfq", importQLinearMatMul},
+      {"STFT", "fiFI", importSTFT},
       {"com.microsoft.DynamicQuantizeMatMul", "fqfQF", importDynamicMatMul, 1},
       {"com.microsoft.FusedMatMul", "nn", importFusedMatMul},
       {"com.microsoft.MatMulIntegerToFloat", "qqffQQF", importMatMulToFloat, 1},

@@ -14,13 +14,17 @@ Value qgraph::onnx::reduce(Node &node, Reduction kind, Value tensor,
                            ArrayRef<int64_t> axes, bool keepDims) {
   Type element = getElementTypeOrSelf(tensor);
   unsigned bits = element.getIntOrFloatBitWidth();
+  if (element.isF64())
+    node.emitError() << "unsupported on doubles";
   if (bits >= 32)
     return node.create<ReduceOp>(element, kind, tensor, node.indices(axes),
                                  keepDims);
   // The op takes no integer narrower than 32 bits, so its extreme of nothing
   // lies beyond this type.
   Formula wide = reduce(node, kind, node.evaluate(i32(tensor)), axes, keepDims);
-  if (kind != Reduction::Sum && bits > 1) {
+  if (bits == 1)
+    return node.evaluate(0.0 < wide);
+  if (kind == Reduction::Min || kind == Reduction::Max) {
     StoredRange range =
         Quantization{.isSigned = !element.isUnsignedInteger(), .bits = bits}
             .getStorageRange();
@@ -66,28 +70,19 @@ static Results importReduceMean(Node &node) {
                      node.getFlag("keepdims", true))};
 }
 
-static Results importReduceL2(Node &node) {
-  Value squares = node.evaluate(Formula(node[0]) * node[0]);
-  return Values{node.evaluate(
-      sqrt(reduce(node, Reduction::Sum, squares, getReducedAxes(node),
-                  node.getFlag("keepdims", true))))};
-}
-
-/// Exporters use it to multiply sizes.
+// A product of sizes must stay arithmetic, which can follow open sizes.
 static Results importReduceProd(Node &node) {
   ArrayRef<int64_t> dims = node.getDims(node[0]);
   Dims axes = getReducedAxes(node);
-  if (dims.size() == 1 && ShapedType::isDynamic(dims[0]))
-    node.emitUnknown("a vector of open length", node[0], Need::Shape);
-  if (dims.size() != 1 || dims[0] < 0 || dims[0] > maxRank || axes.size() != 1)
-    return node.emitError() << "unsupported on all but vectors of up to "
-                            << maxRank << " elements";
+  if (!node.getElement(0).isInteger(64) || dims.size() != 1 || dims[0] < 0 ||
+      dims[0] > maxRank || axes.size() != 1)
+    return importReduce<Reduction::Product>(node);
   if (failed(node.normalize(axes[0], 1)))
     return {};
   Formula product = node.index(1);
   for (int64_t i : llvm::seq(dims[0]))
     product = product * node.gather(node[0], node.index(i), 0);
-  Value result = node.evaluate(product, node.getElement(0));
+  Value result = node.evaluate(product);
   return Values{node.getFlag("keepdims", true) ? node.expandDims(result, 0)
                                                : result};
 }
@@ -103,7 +98,8 @@ static Results importTopK(Node &node) {
   node.ignore({"sorted"}); // Without it any order will do.
   Reduction kind =
       node.getFlag("largest", true) ? Reduction::Max : Reduction::Min;
-  Dims count = node.getConstantList(1, "counts");
+  Dims count = node.opset < 10 ? Dims{node.getInt("k", -1)}
+                               : node.getConstantList(1, "counts");
   FailureOr<int64_t> axis = node.getAxis(node[0], -1);
   if (failed(axis) || count.size() != 1)
     return node.emitError() << "expected one count, found " << count.size();
@@ -115,26 +111,41 @@ static Results importTopK(Node &node) {
                 node.transpose(best[1], swapped)};
 }
 
-/// Each result is a sum of its own, which is quadratic: encoders use the op
-/// once, to count the tokens before each position.
-static Results importCumSum(Node &node) {
+template <Reduction Kind>
+static Results importScan(Node &node) {
   Dims given = node.getConstantList(1, "axes");
   if (given.size() != 1)
     return node.emitError() << "expected one axis, found " << given.size();
-  int64_t rank = node.getRank(node[0]);
-  FailureOr<int64_t> axis = node.normalize(given[0], rank);
-  if (failed(axis))
-    return {};
-  Value positions = node.countTo(node.getSize(node[0], *axis));
-  Formula result = node.alongAxis(positions, *axis, rank + 1);
-  Formula term = node.alongAxis(positions, *axis + 1, rank + 1);
-  if (node.getFlag("reverse"))
-    std::swap(result, term);
-  Formula counts = node.getFlag("exclusive") ? term < result : term <= result;
-  Value terms = node.evaluate(
-      select(counts, node.expandDims(node[0], *axis), 0.0), node.getElement(0));
-  return Values{
-      reduce(node, Reduction::Sum, terms, *axis + 1, /*keepDims=*/false)};
+  return Values{node.scan(Kind, node[0], given[0], node.getFlag("exclusive"),
+                          node.getFlag("reverse"))};
+}
+
+Formula qgraph::onnx::getNorm(Node &node, Value tensor,
+                              function_ref<Value(Value)> sum) {
+  int64_t order = node.getInt("p", 2);
+  Formula x = tensor;
+  if (order < 1)
+    node.emitError() << "expected a positive p, found " << order;
+  if (order <= 2)
+    return order == 2 ? sqrt(sum(node.evaluate(x * x)))
+                      : sum(node.evaluate(abs(x)));
+  auto power = static_cast<float>(order);
+  return pow(sum(node.evaluate(pow(abs(x), f32(power)))), f32(1 / power));
+}
+
+static Results importLpNormalization(Node &node) {
+  int64_t axis = node.getInt("axis", -1);
+  Formula norm = node.evaluate(getNorm(node, node[0], [&](Value terms) {
+    return reduce(node, Reduction::Sum, terms, axis);
+  }));
+  return Values{node.evaluate(select(equal(norm, 0.0), 0.0, node[0] / norm))};
+}
+
+static Results importGlobalLpPool(Node &node) {
+  Dims axes = getAxesFrom(2, node.getRank(node[0]));
+  return Values{node.evaluate(getNorm(node, node[0], [&](Value terms) {
+    return reduce(node, Reduction::Sum, terms, axes);
+  }))};
 }
 
 Value qgraph::onnx::buildGlobalAveragePool(Node &node, Value input) {
@@ -156,9 +167,7 @@ Value qgraph::onnx::applyAlongAxis(Node &node, Value input, int64_t opset,
   if (failed(axis) || *axis == rank - 1)
     return function(input);
   if (opset < 13) {
-    Value rows = function(node.flatten(input, *axis));
-    return node.apply<ReshapeOp>(
-        rows, node.create<ShapeOp>(node.b.getI64Type(), input));
+    return node.reshapeLike(function(node.flatten(input, *axis)), input);
   }
   Dims swapped = getAxesFrom(0, rank);
   std::swap(swapped[*axis], swapped.back());
@@ -184,25 +193,37 @@ static Results importLogSoftmax(Node &node) {
   });
 }
 
+static Results importHardmax(Node &node) {
+  return normalizeRows(node, [&](Value x) {
+    Value best = node.create<ArgReduceOp>(node.b.getI64Type(), Reduction::Max,
+                                          x, -1, /*keep_dims=*/true);
+    return node.evaluate(
+        f32(equal(best, node.countTo(node.getSize(x, node.getRank(x) - 1)))));
+  });
+}
+
 ArrayRef<Operator> qgraph::onnx::getReductionOperators() {
   static const Operator operators[] = {
       {"ArgMax", "x", importArgReduce<Reduction::Max>},
       {"ArgMin", "x", importArgReduce<Reduction::Min>},
-      {"CumSum", "xi", importCumSum},
+      {"CumProd", "xi", importScan<Reduction::Product>},
+      {"CumSum", "xi", importScan<Reduction::Sum>},
       {"GlobalAveragePool", "f",
        [](Node &n) -> Results {
          return Values{buildGlobalAveragePool(n, n[0])};
        }},
+      {"GlobalLpPool", "f", importGlobalLpPool},
       {"GlobalMaxPool", "f", importGlobalMaxPool},
+      {"Hardmax", "f", importHardmax},
       {"LogSoftmax", "f", importLogSoftmax},
-      {"ReduceL2", "nI", importReduceL2},
+      {"LpNormalization", "f", importLpNormalization},
       {"ReduceMax", "xI", importReduce<Reduction::Max>},
       {"ReduceMean", "nI", importReduceMean},
       {"ReduceMin", "xI", importReduce<Reduction::Min>},
       {"ReduceProd", "xI", importReduceProd},
       {"ReduceSum", "xI", importReduce<Reduction::Sum>},
       {"Softmax", "f", importSoftmax},
-      {"TopK", "xi", importTopK},
+      {"TopK", "xI", importTopK},
   };
   return operators;
 }

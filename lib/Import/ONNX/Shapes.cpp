@@ -2,6 +2,9 @@
 
 #include "Node.h"
 
+#include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "quant-opt/Dialect/Evaluate.h"
+
 using namespace mlir;
 using namespace mlir::qgraph;
 using namespace mlir::qgraph::onnx;
@@ -15,11 +18,8 @@ static Results importConstant(Node &node) {
     return Values{node.indices(node.getInts("value_ints"))};
   if (const auto *value = node.find("value_float", AttributeProto::FLOAT))
     return Values{createFloat(node.b, node.b.getLoc(), value->f())};
-  if (const auto *list = node.find("value_floats", AttributeProto::FLOATS)) {
-    auto type = RankedTensorType::get(list->floats_size(), node.b.getF32Type());
-    return Values{node.constant(DenseElementsAttr::get(
-        type, ArrayRef(list->floats().data(), list->floats_size())))};
-  }
+  if (const auto *list = node.find("value_floats", AttributeProto::FLOATS))
+    return Values{node.floats(llvm::to_vector(list->floats()))};
   node.reportUnreadAttributes();
   return node.emitError() << "expected a value";
 }
@@ -33,6 +33,8 @@ static Results importConstantOfShape(Node &node) {
 
 static Results importRange(Node &node) {
   node.requireSameElement(node.inputs);
+  if (node.getElement(0).isF64())
+    return node.emitError() << "unsupported on doubles";
   if (node.getElement(0).isF32())
     return Values{node.countFloats(node[0], node[1], node[2])};
   Type wide = node.b.getI64Type();
@@ -41,6 +43,35 @@ static Results importRange(Node &node) {
   return Values{node.evaluate(
       node.create<SequenceOp>(wide, bounds[0], bounds[1], bounds[2]),
       node.getElement(0))};
+}
+
+static Results importEyeLike(Node &node) {
+  if (node.getRank(node[0]) != 2)
+    return node.emitError() << "expected a matrix";
+  Formula row = node.expandDims(node.countTo(node.getSize(node[0], 0)), 1);
+  Formula column = node.countTo(node.getSize(node[0], 1));
+  Formula isOn = equal(column - row, node.index(node.getInt("k", 0)));
+  return Values{node.evaluate(isOn, node.getType("dtype", node.getElement(0)))};
+}
+
+// Old exporters count with it: a range is the places of so many ones.
+static Results importNonZero(Node &node) {
+  ArrayRef<int64_t> dims = node.getDims(node[0]);
+  DenseElementsAttr isZero =
+      evaluateIfConstant(node.evaluate(equal(node[0], 0.0)));
+  if (!isZero)
+    node.emitUnknown("a result whose size follows from values at run time",
+                     node[0], Need::Value);
+  if (node.hasFailed() || dims.empty())
+    return node.emitError() << "a scalar is unsupported";
+  Dims places;
+  for (auto [index, skips] : llvm::enumerate(isZero.getValues<bool>()))
+    if (!skips)
+      places.append(
+          delinearize(static_cast<int64_t>(index), computeStrides(dims)));
+  Value list = node.indices(places);
+  return {
+      node.transpose(node.regroup(list, 0, 1, {-1, std::ssize(dims)}), {1, 0})};
 }
 
 static Results importShape(Node &node) {
@@ -149,7 +180,9 @@ ArrayRef<Operator> qgraph::onnx::getShapeOperators() {
        [](Node &n) -> Results {
          return Values{n.apply<BroadcastOp>(n[0], n[1])};
        }},
+      {"EyeLike", "x", importEyeLike},
       {"Flatten", "x", importFlatten},
+      {"NonZero", "x", importNonZero},
       {"Range", "xxx", importRange},
       {"Reshape", "xi", importReshape},
       {"Shape", "x", importShape},

@@ -28,6 +28,8 @@ FailureOr<Type> qgraph::onnx::convertElement(int64_t type, MLIRContext *context,
   case TensorProto::FLOAT:
   case TensorProto::FLOAT16:
     return Type(b.getF32Type());
+  case TensorProto::DOUBLE:
+    return Type(b.getF64Type());
   case TensorProto::BOOL:
     return Type(b.getI1Type());
   case TensorProto::INT8:
@@ -69,6 +71,8 @@ FailureOr<TensorType> qgraph::onnx::convertType(const ValueInfoProto &info,
   if (!info.type().has_tensor_type())
     return emitError() << "types other than dense tensors are unsupported";
   const auto &given = info.type().tensor_type();
+  if (given.elem_type() == TensorProto::DOUBLE)
+    return emitError() << "unsupported type DOUBLE for an input";
   FailureOr<Type> element =
       convertElement(given.elem_type(), context, emitError);
   if (failed(element))
@@ -174,6 +178,8 @@ static std::string takeInline(const TensorProto &tensor, int64_t width) {
     return std::move(*const_cast<TensorProto &>(tensor).mutable_raw_data());
   if (tensor.data_type() == TensorProto::FLOAT)
     return pack(tensor.float_data(), width);
+  if (tensor.data_type() == TensorProto::DOUBLE)
+    return pack(tensor.double_data(), width);
   return width == 8 ? pack(tensor.int64_data(), width)
                     : pack(tensor.int32_data(), width);
 }

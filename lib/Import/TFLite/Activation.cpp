@@ -262,6 +262,9 @@ static Formula roundFromFloor(const Formula &x) {
   return select(x < 0.0, roundEven(x) + 0.0, roundEven(x));
 }
 static Formula negate(const Formula &x) { return -x; }
+static Formula signOrZero(const Formula &x) {
+  return i32(0.0 < x) - i32(x < 0.0);
+}
 static Formula square(const Formula &x) { return x * x; }
 static Formula logicalNot(const Formula &x) { return equal(x, 0.0); }
 
@@ -274,7 +277,7 @@ ArrayRef<OperatorInfo> qgraph::tflite::getActivationOperators() {
       {ELU, "x>x", Float | Quantized8, importElu},
       {EXP, "x>x", Real, importExp},
       {FLOOR, "x>x", Float, importPlain<qgraph::floor>},
-      {GELU, "x>x", Float | Quantized8, importGelu},
+      {GELU, "x>x", Real, importGelu},
       {HARD_SWISH, "x>x", Float | Quantized8, importHardSwish},
       {LEAKY_RELU, "x>x", Real, importLeakyRelu},
       {LOG, "x>x", Real, importLog},
@@ -287,6 +290,7 @@ ArrayRef<OperatorInfo> qgraph::tflite::getActivationOperators() {
       {RELU_N1_TO_1, "x>x", Real, importRelu<Activation::RELU_N1_TO_1>},
       {ROUND, "x>x", Float, importPlain<roundFromFloor>},
       {RSQRT, "x>x", Real, importRsqrt},
+      {SIGN, "x>x", Float | Integer, importPlain<signOrZero>},
       {SIN, "x>x", Float, importPlain<qgraph::sin>},
       {SQRT, "x>x", Float, importPlain<qgraph::sqrt>},
       {SQUARE, "x>x", Float, importPlain<square>},

@@ -87,7 +87,20 @@ static Results importFloorDiv(Node &node) {
 }
 
 static Results importFloorMod(Node &node) {
-  return {node.fromStored(wrap(node[0], node.requireDivisor(node[1])))};
+  return {node.fromStored(
+      wrap(node[0], node.isFloat() ? node[1] : node.requireDivisor(node[1])))};
+}
+
+template <Formula (*Function)(const Formula &, const Formula &)>
+static Results importPlain(Node &node) {
+  return {node.fromStored(Function(node[0], node[1]))};
+}
+
+static Results importAddN(Node &node) {
+  Formula sum = 0.0;
+  for (Value term : node.inputs)
+    sum = node.fromStored(sum + term);
+  return {node.fromStored(sum)};
 }
 
 static Results importSquaredDifference(Node &node) {
@@ -143,14 +156,6 @@ static Results importSelect(Node &node) {
   return {node.fromStored(select(condition, ifTrue, ifFalse))};
 }
 
-static Results importAnd(Node &node) {
-  return {node.evaluate(Formula(node[0]) & node[1])};
-}
-
-static Results importOr(Node &node) {
-  return {node.evaluate(select(node[0], node[0], node[1]))};
-}
-
 template <Comparison Relation>
 static Results compare(Node &node) {
   RescaleAttr rescale =
@@ -164,20 +169,23 @@ ArrayRef<OperatorInfo> qgraph::tflite::getArithmeticOperators() {
   using enum BuiltinOperator;
   static const OperatorInfo operators[] = {
       {ADD, "xx>x", Number, importSum<AddOp, AddOptionsT, std::plus<Formula>>},
+      {ADD_N, "xx*>x", Float | Integer, importAddN},
+      {ATAN2, "xx>x", Float, importPlain<qgraph::atan2>},
       {DIV, "xx>x", Float | Quantized8 | Integer, importDiv},
       {EQUAL, "xx>b", comparable, compare<Comparison::Eq>},
       {FLOOR_DIV, "xx>x", Float | Integer, importFloorDiv},
-      {FLOOR_MOD, "xx>x", Integer, importFloorMod},
+      {FLOOR_MOD, "xx>x", Float | Integer, importFloorMod},
       {GREATER, "xx>b", comparable, compare<Comparison::Gt>},
       {GREATER_EQUAL, "xx>b", comparable, compare<Comparison::Ge>},
       {LESS, "xx>b", comparable, compare<Comparison::Lt>},
       {LESS_EQUAL, "xx>b", comparable, compare<Comparison::Le>},
-      {LOGICAL_AND, "xx>x", Bool, importAnd},
-      {LOGICAL_OR, "xx>x", Bool, importOr},
+      {LOGICAL_AND, "xx>x", Bool, importPlain<qgraph::operator&>},
+      {LOGICAL_OR, "xx>x", Bool, importPlain<qgraph::operator| >},
       {MAXIMUM, "xx>x", Number | Narrow, importExtreme<true>},
       {MINIMUM, "xx>x", Number | Narrow, importExtreme<false>},
       {MUL, "xx>x", Number, importMul},
       {NOT_EQUAL, "xx>b", comparable, compare<Comparison::Ne>},
+      {POW, "xx>x", Float, importPlain<qgraph::pow>},
       {PRELU, "xx>x", Float | Quantized8, importPrelu},
       {SELECT, "bpp>p", Movable, importSelect<true>},
       {SELECT_V2, "bpp>p", Movable, importSelect<false>},

@@ -1,5 +1,6 @@
 //===- Convolution.cpp - Convolutions and matmuls -------------------------===//
 
+#include "../Taps.h"
 #include "Products.h"
 #include "Scope.h"
 
@@ -83,8 +84,47 @@ static Results importConvolution(Node &node) {
       })};
 }
 
+static Results importConv3D(Node &node) {
+  using Options = Conv3DOptionsT;
+  node.requireOptions<Options>();
+  Dims filter = node.getStaticDims(node[1], 5, "weights");
+  ArrayRef<int64_t> dims = node.getDims(node[0]);
+  int64_t stride = node.getOption(&Options::stride_d);
+  int64_t dilation = node.getOption(&Options::dilation_d);
+  bool same = node.isSamePadding(node.getOption(&Options::padding));
+  if (dims.size() != 5 || failed(mergeDim(dims[4], filter[3])) || stride < 1 ||
+      dilation < 1)
+    return node.emitError() << "expected a volume with " << filter[3]
+                            << " channels, and a positive stride and dilation";
+  if (ShapedType::isDynamic(dims[1]))
+    node.emitUnknown("an open depth", node[0], Need::Shape);
+  if (node.hasFailed())
+    return {};
+  Window depth = resolveWindow({1, dims[1], 1, 1}, {filter[0], 1},
+                               {{stride, 1}, {dilation, 1}, {}, same});
+  Value weights = node.transpose(node[1], {4, 0, 1, 2, 3});
+  return {
+      Taps::slide(node, depth.y)
+          .convolve(node, node[0], weights, {}, [&](Value image, Value slices) {
+            return node.build<Conv2DOp>(
+                image, slices, node[2],
+                node.getPair(&Options::stride_h, &Options::stride_w),
+                node.getPair(&Options::dilation_h, &Options::dilation_w),
+                /*padding=*/DenseI64ArrayAttr(), same,
+                node.getClamp(node.getOption(&Options::activation)),
+                RescaleAttr());
+          })};
+}
+
 static Results importTransposeConv(Node &node) {
   using Options = TransposeConvOptionsT;
+  // The reference has no groups.
+  if (Dims channels(node.getDims(node[1]).take_back());
+      !channels.empty() && getShapeOf(node[2]).hasRank() &&
+      node.getRank(node[2]) == 4)
+    (void)mergeInto(channels[0], node.getDims(node[2]).back(),
+                    "the channels of weights and input",
+                    [&] { return node.emitError(); });
   Products products = describeConvolution<Options>(node, node[2], node[3]);
   bool same = node.isSamePadding(node.getOption(&Options::padding));
   return {
@@ -190,6 +230,7 @@ ArrayRef<OperatorInfo> qgraph::tflite::getConvolutionOperators() {
   static const OperatorInfo operators[] = {
       {BATCH_MATMUL, "xw>x", Real, importBatchMatMul},
       {CONV_2D, "xwP>x", Real, importConvolution<Conv2DOp, Conv2DOptionsT>},
+      {CONV_3D, "xxX>x", Float, importConv3D},
       {DEPTHWISE_CONV_2D, "xwP>x", Real,
        importConvolution<DepthwiseConv2DOp, DepthwiseConv2DOptionsT>},
       {FULLY_CONNECTED, "xmP>x", Real, importFullyConnected},

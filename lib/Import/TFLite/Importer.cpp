@@ -3,6 +3,7 @@
 #include "Scope.h"
 
 #include "../Importers.h"
+#include "../UnsupportedOps.h"
 
 using namespace mlir;
 using namespace mlir::qgraph;
@@ -35,20 +36,31 @@ private:
 };
 } // namespace
 
-/// `text` as one word of a POSIX shell.
-static std::string quoteForShell(StringRef text) {
-  return "'" + llvm::join(llvm::split(text, '\''), R"('\'')") + "'";
-}
-
 LogicalResult Importer::reportUnsupportedOperators() {
   DenseSet<size_t> positions = scope.reportUnsupported(selection);
   if (positions.empty())
     return success();
-  std::string flags;
-  for (int32_t index : findCutBefore(selection, positions))
-    flags += " --to=" + quoteForShell(graph.getTensorName(index));
-  if (!flags.empty())
-    b.emitError("the nodes before these compile with") << flags;
+  auto name = [&](ArrayRef<int32_t> tensors) {
+    SmallVector<std::string> names;
+    for (int32_t index : tensors)
+      if (index != tflite::absentTensor)
+        names.push_back(graph.getTensorName(index));
+    return names;
+  };
+  Outline outline{name(selection.inputs), name(selection.outputs)};
+  for (auto [index, tensor] :
+       llvm::enumerate(elementsOf(graph.getGraph().tensors())))
+    if (tensor->buffer() != 0)
+      outline.nodes.push_back(
+          {{},
+           name(static_cast<int32_t>(index)),
+           std::ssize(graph.getBytes(
+               *graph.getModel().buffers()->Get(tensor->buffer())))});
+  for (auto [position, op] : selection.operators)
+    outline.nodes.push_back({.inputs = name(elementsOf(op->inputs())),
+                             .outputs = name(elementsOf(op->outputs())),
+                             .isSupported = !positions.contains(position)});
+  outline.suggestCut(b.getContext());
   return failure();
 }
 

@@ -1,5 +1,6 @@
 //===- Indexing.cpp - Slices and gathers ----------------------------------===//
 
+#include "../Positions.h"
 #include "../Regions.h"
 #include "Node.h"
 
@@ -126,30 +127,61 @@ static Results importGather(Node &node) {
 
 // As in the reference, only a negative index or a flat position past the end
 // is an error.
+static Formula placeIndex(const Formula &index, const Formula &) {
+  return min(index, maxElements);
+}
+
 static Results importGatherNd(Node &node) {
-  Value input = node.withResultElement(node[0]);
-  int64_t rank = node.getRank(input);
-  ArrayRef<int64_t> indexDims = node.getDims(node[1]);
-  if (!indexDims.empty() && ShapedType::isDynamic(indexDims.back()))
-    node.emitUnknown("an open depth of indices", node[1], Need::Shape);
-  if (indexDims.empty() || indexDims.back() < 1 || indexDims.back() > rank) {
-    node.emitError() << "expected indices that end in a known axis of 1 to "
-                     << rank << ", found " << formatDims(indexDims);
-    return {};
+  return {Positions::ofTuples(node, node.withResultElement(node[0]), node[1], 0,
+                              placeIndex)
+              .gather(node)};
+}
+
+// The reference adds stored values, to stored zeros.
+static Results importScatterNd(Node &node) {
+  Type storage = getStorageType(node.resultElement);
+  Value zero =
+      createZeros(node.b, node.b.getLoc(), RankedTensorType::get({}, storage));
+  Value zeros = node.apply<BroadcastOp>(
+      zero, node.indices(node.getConstantList(2, "a shape")));
+  return {Positions::ofTuples(node, zeros, node[0], 0, placeIndex)
+              .scatter(node, node.withElement(node[1], storage),
+                       std::plus<Formula>())};
+}
+
+static Results importOneHot(Node &node) {
+  Formula hot =
+      isHot(node, node[0], node[1], node.getOption(&OneHotOptionsT::axis));
+  auto read = [&](size_t input) {
+    return node.getStored(node.apply<ReshapeOp>(
+        node.withResultElement(node[input]), node.indices({})));
+  };
+  Formula on = read(2);
+  return {node.fromStored(select(hot, on, read(3)))};
+}
+
+static Results importEmbeddingLookup(Node &node) {
+  if (node.getRank(node[0]) != 1 ||
+      (!node.isFloat() && getQuantizedAxis(node[1].getType())))
+    return node.emitError() << "all but a vector of rows, with one scale or as "
+                               "floats, is unsupported";
+  if (!node.isFloat() || !isQuantized(node[1]))
+    return {node.gather(node.withResultElement(node[1]), node[0], 0)};
+  SmallVector<float> scales;
+  for (const Quantization &row : getChannelQuantizations(node[1].getType())) {
+    if (row.zeroPoint != 0 || !row.isSigned || row.bits != 8 ||
+        getQuantizedAxis(node[1].getType()).value_or(0) != 0)
+      return node.emitError() << "all but int8 with no zero point, and a scale "
+                                 "for all or for each row, is unsupported";
+    scales.push_back(row.scale);
   }
-  Formula rows = node.index(1);
-  Formula position = node.index(0);
-  for (int64_t axis : llvm::seq(indexDims.back())) {
-    Formula size = node.getSize(input, axis);
-    Formula index =
-        min(i64(node.gather(node[1], node.index(axis), -1)), maxElements);
-    position = select(min(index, position) < 0.0, -1, position * size + index);
-    rows = rows * size;
-  }
-  Values sizes{node.evaluate(rows)};
-  for (int64_t axis : llvm::seq(indexDims.back(), rank))
-    sizes.push_back(node.getSize(input, axis));
-  return {node.gather(node.reshape(input, sizes), node.evaluate(position), 0)};
+  Formula scale = scales.front();
+  if (scales.size() > 1)
+    scale = node.alongAxis(node.gather(node.floats(scales), node[0], 0), 0,
+                           node.getRank(node[1]));
+  Value codes =
+      node.gather(node.withElement(node[1], node.b.getI8Type()), node[0], 0);
+  return {node.evaluate(f32(codes) * scale)};
 }
 
 static bool isKnownToBe(Value scalar, int64_t value) {
@@ -210,10 +242,13 @@ static Results importReverse(Node &node) {
 ArrayRef<OperatorInfo> qgraph::tflite::getIndexingOperators() {
   using enum BuiltinOperator;
   static const OperatorInfo operators[] = {
+      {EMBEDDING_LOOKUP, "iw>x", Float | Quantized8, importEmbeddingLookup},
       {GATHER, "pp>p", Movable, importGather},
       {GATHER_ND, "pi>p", Movable, importGatherNd},
       {MIRROR_PAD, "pi>p", Movable, importMirrorPad},
+      {ONE_HOT, "iipp>p", Movable, importOneHot},
       {REVERSE_V2, "pi>p", Movable, importReverse},
+      {SCATTER_ND, "ixi>x", Float | Quantized8 | Integer, importScatterNd},
       {SLICE, "pii>p", Movable, importSlice},
       {SPLIT, "ip>p*", Movable, importSplit},
       {SPLIT_V, "pii>p*", Movable, importSplitV},

@@ -69,6 +69,29 @@ static Results importFill(Node &node) {
   return {node.build<BroadcastOp>(node.withResultElement(node[1]), node[0])};
 }
 
+static Results importZerosLike(Node &node) {
+  Value zero = createZeros(node.b, node.b.getLoc(),
+                           RankedTensorType::get({}, node.resultElement));
+  return {node.build<BroadcastOp>(
+      zero, node.create<ShapeOp>(node.b.getI64Type(), node[0]))};
+}
+
+static Results importBroadcastArgs(Node &node) {
+  int64_t lhsRank = node.getStaticDims(node[0], 1, "a shape")[0];
+  int64_t rhsRank = node.getStaticDims(node[1], 1, "a shape")[0];
+  Value one = node.evaluate(node.index(1), node.resultElement);
+  Formula lhs =
+      node.pad(node[0], 0, std::max<int64_t>(rhsRank - lhsRank, 0), 0, one);
+  Formula rhs =
+      node.pad(node[1], 0, std::max<int64_t>(lhsRank - rhsRank, 0), 0, one);
+  node.require(equal(lhs, rhs) | equal(lhs, 1) | equal(rhs, 1),
+               "the shapes do not broadcast");
+  return {node.fromStored(select(equal(lhs, 1), rhs, lhs))};
+}
+
+// A sparse constant is dense once it is read.
+static Results importDensify(Node &node) { return {node[0]}; }
+
 static Results importRange(Node &node) {
   if (node.isFloat())
     return {node.countFloats(node[0], node[1], node[2])};
@@ -79,7 +102,9 @@ static Results importRange(Node &node) {
 ArrayRef<OperatorInfo> qgraph::tflite::getMovementOperators() {
   using enum BuiltinOperator;
   static const OperatorInfo operators[] = {
+      {BROADCAST_ARGS, "xx>x", Integer, importBroadcastArgs},
       {BROADCAST_TO, "pi>p", Movable, importWithOperand<BroadcastOp>},
+      {DENSIFY, "x>x", Float | Quantized8 | PerAxis, importDensify},
       {EXPAND_DIMS, "pi>p", Movable, importWithOperand<ExpandDimsOp>},
       {FILL, "ip>p", Movable, importFill},
       {PAD, "piP>p", Movable, importPad},
@@ -89,6 +114,7 @@ ArrayRef<OperatorInfo> qgraph::tflite::getMovementOperators() {
       {SHAPE, "p>i", Movable, importShape},
       {SQUEEZE, "p>p", Movable, importSqueeze},
       {TRANSPOSE, "pi>p", Movable, importTranspose},
+      {ZEROS_LIKE, "x>x", Float | Integer, importZerosLike},
   };
   return operators;
 }

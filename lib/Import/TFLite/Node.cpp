@@ -44,6 +44,14 @@ Value Node::fromSteps(const Formula &steps, ArrayAttr clamp) {
       qgraph::clamp(steps + getResultType().zeroPoint, range.min, range.max));
 }
 
+Formula Node::scaleWide(const Formula &x, const Formula &mantissa,
+                        const Formula &exponent) {
+  Value narrow = evaluate(min((i64(mantissa) + 0x8000) >> 16, 0x7fff));
+  Value shift = evaluate(i64(max(15 - exponent, 1)));
+  Value half = evaluate(i64(1) << (Formula(shift) - 1));
+  return i32((x * narrow + half) >> shift);
+}
+
 Value Node::createLookup(Value input, function_ref<float(int32_t)> getSteps) {
   StoredRange stored = getQuantization(input.getType()).getStorageRange();
   Bytes entries;

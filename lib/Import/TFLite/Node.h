@@ -66,6 +66,10 @@ public:
   Value fromStored(const Formula &stored);
   /// The result that lies `steps` from its zero point, limited to its range.
   Value fromSteps(const Formula &steps, ArrayAttr clamp = {});
+  /// An i64 times a multiplier, as the reference does it: one rounding, with a
+  /// mantissa of 15 bits.
+  Formula scaleWide(const Formula &x, const Formula &mantissa,
+                    const Formula &exponent);
   /// A table lookup. `getSteps` takes a stored input to the result's distance
   /// from its zero point, before rounding.
   Value createLookup(Value input, function_ref<float(int32_t)> getSteps);

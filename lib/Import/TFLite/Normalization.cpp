@@ -1,5 +1,6 @@
 //===- Normalization.cpp - Functions of whole rows ------------------------===//
 
+#include "../Taps.h"
 #include "FixedFunctions.h"
 
 #include "quant-opt/Dialect/FixedPoint.h"
@@ -107,10 +108,26 @@ static Results importL2Normalization(Node &node) {
                                          : scale(x << 7, mantissa, exponent))};
 }
 
+static Results importLocalResponse(Node &node) {
+  using Options = LocalResponseNormalizationOptionsT;
+  int64_t radius = node.getOption(&Options::radius);
+  if (node.getRank(node[0]) != 4)
+    return node.emitError() << "expected an image of rank 4";
+  // The reference's window stops one channel short.
+  Formula sum = radius == 0
+                    ? f32(0.0)
+                    : sumNearbySquares(node, node[0], 3, radius, radius - 1);
+  Formula divisor =
+      node.getOption(&Options::bias) + node.getOption(&Options::alpha) * sum;
+  return {
+      node.evaluate(node[0] * pow(divisor, -node.getOption(&Options::beta)))};
+}
+
 ArrayRef<OperatorInfo> qgraph::tflite::getNormalizationOperators() {
   using enum BuiltinOperator;
   static const OperatorInfo operators[] = {
       {L2_NORMALIZATION, "x>x", Float | Quantized8, importL2Normalization},
+      {LOCAL_RESPONSE_NORMALIZATION, "x>x", Float, importLocalResponse},
       {LOG_SOFTMAX, "x>x", Float | Quantized8, importLogSoftmax},
       {SOFTMAX, "x>r", Real, importSoftmax},
   };

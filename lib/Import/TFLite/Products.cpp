@@ -37,11 +37,7 @@ static Formula rescaleWideSums(Node &node, const Products &products,
   Formula exponent = node.createVector<int32_t>(exponents);
   if (!isWide)
     return scale(sums, mantissa, exponent);
-  // One rounding, with a mantissa of 15 bits.
-  Value narrow = node.evaluate(min((i64(mantissa) + 0x8000) >> 16, 0x7fff));
-  Value shift = node.evaluate(i64(max(15 - exponent, 1)));
-  Value half = node.evaluate(i64(1) << (Formula(shift) - 1));
-  return i32((sums * narrow + half) >> shift);
+  return node.scaleWide(sums, mantissa, exponent);
 }
 
 static ArrayAttr getClamp(Node &node, const Products &products) {

@@ -1,6 +1,9 @@
 //===- Reduction.cpp - Pools and reductions -------------------------------===//
 
+#include "../Regions.h"
 #include "Node.h"
+
+#include "quant-opt/Dialect/FixedPoint.h"
 
 using namespace mlir;
 using namespace mlir::qgraph;
@@ -36,8 +39,15 @@ static Value reduceAsAsked(Node &node, Reduction kind, const Formula &values) {
 }
 
 static Results importSum(Node &node) {
-  if (!isQuantized(node[0]))
-    return {node.fromStored(reduceAsAsked(node, Reduction::Sum, node[0]))};
+  // 2.19 takes int16 for plain integers, which wrap.
+  bool wraps =
+      isQuantizedTo16Bits(node[0]) && node.runtime == TFLiteRuntime::TFLite219;
+  if (wraps && node.getElement(0) != node.resultElement)
+    return node.emitError() << "int16 with two scales is unsupported in 2.19; "
+                               "try --match=litert";
+  if (wraps || !isQuantized(node[0]))
+    return {node.fromStored(
+        reduceAsAsked(node, Reduction::Sum, node.getStored(node[0])))};
   Value sums = reduceAsAsked(node, Reduction::Sum, node.getSteps(node[0]));
   return {node.fromSteps(scale(sums, double{node.getInputType().scale} /
                                          node.getResultType().scale))};
@@ -63,15 +73,52 @@ static Results importExtreme(Node &node) {
   return {node.fromStored(extreme)};
 }
 
-// Converters write it only to count a shape's elements.
-static Results importProduct(Node &node) {
-  ArrayRef<int64_t> dims = node.getDims(node[0]);
-  if (ShapedType::isDynamicShape(dims))
-    node.emitUnknown("a list of open length", node[0], Need::Shape);
-  if (dims.size() != 1 || dims[0] < 0 || dims[0] > maxRank) {
-    node.emitError() << "anything but a short list of sizes is unsupported";
-    return {};
+// Each step is rescaled by the same ratio, so that the product stays in range.
+static Results multiplySteps(Node &node) {
+  Dims dims = node.getStaticDims(node[0], node.getRank(node[0]), "an input");
+  FailureOr<llvm::SmallBitVector> axes =
+      getAxisSet(node.getConstantList(1, "a list of axes"), std::ssize(dims),
+                 [&] { return node.emitError(); });
+  if (node.hasFailed() || llvm::is_contained(dims, 0))
+    return node.emitError() << "an empty input is unsupported";
+  Dims order(axes->set_bits_begin(), axes->set_bits_end());
+  Dims result;
+  bool keepsDims = node.getOption(&ReducerOptionsT::keep_dims);
+  for (auto [axis, size] : llvm::enumerate(dims)) {
+    if (!axes->test(axis))
+      order.push_back(static_cast<int64_t>(axis));
+    if (!axes->test(axis) || keepsDims)
+      result.push_back(axes->test(axis) ? 1 : size);
   }
+  int64_t count = llvm::product_of(dims) / llvm::product_of(result);
+  result.insert(result.begin(), count);
+  Value moved = node.transpose(node.evaluate(node.getSteps(node[0])), order);
+  Value factors = node.apply<ReshapeOp>(moved, node.indices(result));
+  Multiplier ratio = splitRatio(node.getInputType().scale /
+                                std::pow(double{node.getResultType().scale},
+                                         1.0 / static_cast<double>(count)));
+  auto rescale = [&](const Formula &x) {
+    Value mantissa = node.index(ratio.mantissa);
+    return node.scaleWide(x, mantissa, node.index(ratio.exponent));
+  };
+  Results last =
+      Scan{count - 1, {node.gather(factors, node.index(0), 0)}}.build(
+          node, [&](Value step, ValueRange product) -> Results {
+            Value next =
+                node.gather(factors, node.evaluate(Formula(step) + 1), 0);
+            return {node.evaluate(rescale(i64(product[0]) * next))};
+          });
+  return node.hasFailed() ? Results()
+                          : Results{node.fromSteps(rescale(i64(last[0])))};
+}
+
+static Results importProduct(Node &node) {
+  if (isQuantized(node[0]))
+    return multiplySteps(node);
+  // A product of sizes must stay arithmetic, which can follow open sizes.
+  ArrayRef<int64_t> dims = node.getDims(node[0]);
+  if (node.isFloat() || dims.size() != 1 || dims[0] < 0 || dims[0] > maxRank)
+    return {reduceAsAsked(node, Reduction::Product, node[0])};
   if (failed(node.normalize(node.getConstantList(1, "an axis", 1).front(), 1)))
     return {};
   Formula product = node.getOption(&ReducerOptionsT::keep_dims)
@@ -82,7 +129,14 @@ static Results importProduct(Node &node) {
   return {node.fromStored(product)};
 }
 
-// Likewise, for the sizes that a contraction joins.
+static Results importCumSum(Node &node) {
+  return {node.scan(Reduction::Sum, node[0],
+                    node.getConstantList(1, "an axis", 1).front(),
+                    node.getOption(&CumsumOptionsT::exclusive),
+                    node.getOption(&CumsumOptionsT::reverse))};
+}
+
+// Converters write it only for the sizes that a contraction joins.
 static Results importSegmentProduct(Node &node) {
   Dims segments = node.getConstantList(1, "the segments");
   int64_t count = node.getConstantList(2, "a count", 1).front();
@@ -122,14 +176,15 @@ ArrayRef<OperatorInfo> qgraph::tflite::getReductionOperators() {
       {ARG_MIN, "pi>i", Movable,
        importArgReduce<Reduction::Min, ArgMinOptionsT>},
       {AVERAGE_POOL_2D, "x>x", Real, importAveragePool},
+      {CUMSUM, "xi>x", Float | Integer, importCumSum},
       {MAX_POOL_2D, "x>x", Real, importPool<MaxPoolOp>},
       {MEAN, "xi>x", Real, importMean},
       {REDUCE_ALL, "xi>x", Bool, importExtreme<Reduction::Min>},
       {REDUCE_ANY, "xi>x", Bool, importExtreme<Reduction::Max>},
       {REDUCE_MAX, "xi>x", Number, importExtreme<Reduction::Max>},
       {REDUCE_MIN, "xi>x", Number, importExtreme<Reduction::Min>},
-      {REDUCE_PROD, "xi>x", Integer, importProduct},
-      {SUM, "xi>x", Float | Quantized8 | Integer, importSum},
+      {REDUCE_PROD, "xi>x", Number, importProduct},
+      {SUM, "xi>x", Number, importSum},
       {UNSORTED_SEGMENT_PROD, "xii>x", Integer, importSegmentProduct},
   };
   return operators;

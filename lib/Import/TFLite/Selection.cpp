@@ -1,7 +1,6 @@
 //===- Selection.cpp - The part of a subgraph between cuts ----------------===//
 
 #include "Selection.h"
-#include "llvm/ADT/SetVector.h"
 
 using namespace mlir;
 using namespace mlir::qgraph;
@@ -117,29 +116,4 @@ tflite::select(const Subgraph &graph, const Cut &cut, MLIRContext *context) {
     if (cut.from.empty() || isComputed(input))
       selection.inputs.push_back(input);
   return selection;
-}
-
-SmallVector<int32_t> tflite::findCutBefore(const Selection &selection,
-                                           const DenseSet<size_t> &positions) {
-  DenseSet<int32_t> varying(llvm::from_range, selection.inputs);
-  DenseSet<int32_t> lost;
-  llvm::SetVector<int32_t> wanted;
-  for (auto [position, op] : selection.operators) {
-    SmallVector<int32_t> inputs = elementsOf(op->inputs());
-    auto readsFrom = [&](const DenseSet<int32_t> &set) {
-      return llvm::any_of(inputs,
-                          [&](int32_t input) { return set.contains(input); });
-    };
-    if (positions.contains(position) || readsFrom(lost)) {
-      wanted.insert_range(inputs);
-      lost.insert_range(elementsOf(op->outputs()));
-    } else if (readsFrom(varying)) {
-      varying.insert_range(elementsOf(op->outputs()));
-    }
-  }
-  wanted.insert_range(selection.outputs);
-  return llvm::filter_to_vector<12>(wanted, [&](int32_t tensor) {
-    return varying.contains(tensor) &&
-           !llvm::is_contained(selection.inputs, tensor);
-  });
 }

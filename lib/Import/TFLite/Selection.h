@@ -23,10 +23,6 @@ struct Selection {
 FailureOr<Selection> select(const Subgraph &graph, const Cut &cut,
                             MLIRContext *context);
 
-/// The last tensors that the inputs give without the operators at `positions`.
-SmallVector<int32_t> findCutBefore(const Selection &selection,
-                                   const DenseSet<size_t> &positions);
-
 } // namespace mlir::qgraph::tflite
 
 #endif // QUANT_OPT_LIB_IMPORT_TFLITE_SELECTION_H

@@ -55,6 +55,9 @@ FailureOr<Subgraph> Subgraph::openOther(int64_t other, Location loc) const {
     return failure();
   if (failed(subgraph.verifyIndices(loc)))
     return failure();
+  for (const Operator *op : elementsOf(subgraph.getGraph().operators()))
+    if (subgraph.getOpcode(*op) == BuiltinOperator::DENSIFY)
+      subgraph.densified.insert_range(elementsOf(op->outputs()));
   return subgraph;
 }
 
@@ -163,7 +166,8 @@ bool Subgraph::hasData(const Tensor &tensor) const {
 
 bool Subgraph::isHalfConstant(int32_t index) const {
   const Tensor &tensor = getTensor(index);
-  return tensor.type() == TensorType::FLOAT16 && hasData(tensor);
+  return tensor.type() == TensorType::FLOAT16 &&
+         (hasData(tensor) || densified.contains(index));
 }
 
 const tflite::Blocks *Subgraph::getBlocks(int32_t index) const {
@@ -175,8 +179,9 @@ std::string Subgraph::findUnsupportedFeature(int32_t index) const {
   const Tensor &tensor = getTensor(index);
   if (hasUnknownField(&tensor) || hasUnknownField(tensor.quantization()))
     return "tensors with fields from a later schema";
-  if (tensor.sparsity())
-    return "sparse tensors";
+  if (tensor.sparsity() &&
+      (tensor.type() == TensorType::INT4 || hasUnknownField(tensor.sparsity())))
+    return "sparse INT4 tensors, or those of a later schema";
   if (tensor.external_buffer() != 0)
     return "weights in another file";
   if (const Blocks *blocks = getBlocks(index)) {
@@ -306,6 +311,15 @@ FailureOr<DenseElementsAttr> Subgraph::getData(int32_t index,
   bool isPacked = getTensor(index).type() == TensorType::INT4;
   int64_t needed =
       llvm::divideCeilSigned(getTensorBytes(stored), isPacked ? 2 : 1);
+  auto emitError = [&] { return emitTensorError(index, loc); };
+  FailureOr<Bytes> dense;
+  if (const Sparsity *sparsity = getTensor(index).sparsity()) {
+    if (failed(verifyConstantSize(*type, emitError)))
+      return failure();
+    if (dense = densify(*sparsity, data, stored); failed(dense))
+      return emitError() << "its sparse indices do not fit its shape and data";
+    data = {dense->data(), dense->size()};
+  }
   if (data.empty() && needed != 0)
     return DenseElementsAttr();
   // Like the reference, accept a buffer that is longer than its tensor.
@@ -313,8 +327,7 @@ FailureOr<DenseElementsAttr> Subgraph::getData(int32_t index,
     return emitTensorError(index, loc)
            << "shape " << formatDims(type->getShape()) << " needs " << needed
            << " bytes, its buffer has " << data.size();
-  if (failed(verifyConstantSize(*type,
-                                [&] { return emitTensorError(index, loc); })))
+  if (failed(verifyConstantSize(*type, emitError)))
     return failure();
   if (isPacked) {
     std::string codes =

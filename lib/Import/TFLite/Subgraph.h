@@ -38,6 +38,11 @@ inline StringRef textOf(const flatbuffers::String *string) {
   return string ? StringRef(string->c_str(), string->size()) : StringRef();
 }
 
+/// The bytes of a tensor of `type`, with zeros for those that are not `stored`.
+/// Fails if the parts do not fit together.
+FailureOr<Bytes> densify(const Sparsity &sparsity, StringRef stored,
+                         ShapedType type);
+
 /// The index that stands for an absent optional input.
 constexpr int32_t absentTensor = -1;
 
@@ -94,6 +99,8 @@ private:
   StringRef bytes;
   const Model *model;
   uint32_t number;
+  /// The results of DENSIFY, which are constants too.
+  DenseSet<int32_t> densified;
 };
 
 } // namespace mlir::qgraph::tflite
