@@ -3,6 +3,7 @@ project(QuantOpt VERSION 0.1.0
   DESCRIPTION "A compiler for quantized neural networks" LANGUAGES C CXX)
 
 option(QUANT_OPT_TESTS "Build the tests" ON)
+option(QUANT_OPT_WHEEL "Declare the targets of the Python wheel" OFF)
 option(QUANT_OPT_ASSERTIONS "Keep assertions in optimised builds" OFF)
 option(QUANT_OPT_SANITIZERS "Build with ASan and UBSan" OFF)
 
@@ -16,7 +17,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
-find_package(MLIR REQUIRED CONFIG)
+find_package(MLIR REQUIRED CONFIG HINTS /usr/lib/llvm-22)
 if(NOT LLVM_VERSION_MAJOR EQUAL 22)
   message(FATAL_ERROR "quant-opt needs MLIR 22, found ${LLVM_PACKAGE_VERSION}")
 endif()
@@ -44,6 +45,9 @@ add_subdirectory(docs)
 include(Packaging)
 add_custom_target(quant-opt-tools
   DEPENDS quant-compile quant-opt quant-run quant-translate classify)
+if(QUANT_OPT_WHEEL)
+  add_subdirectory(python)
+endif()
 if(QUANT_OPT_TESTS)
   add_subdirectory(test)
 endif()

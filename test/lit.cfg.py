@@ -12,7 +12,7 @@ build = Path(config.build_dir)
 config.name = "quant-opt"
 config.test_format = lit.formats.ShTest()
 config.suffixes = [".mlir", ".test"]
-config.excludes = ["Inputs", "fuzz", "unit"]
+config.excludes = ["Inputs", "Python", "fuzz", "unit"]
 config.test_source_root = str(root / "test")
 config.test_exec_root = str(build / "test")
 config.available_features.add(platform.machine())
@@ -53,6 +53,7 @@ for feature, *programs in [
     ("riscv32-tools", "riscv64-unknown-elf-gcc", "qemu-riscv32"),
     ("cortex-m-tools", "arm-none-eabi-gcc", "qemu-system-arm"),
     ("x86-emulator", "qemu-x86_64"),
+    ("wasm-tools", "clang-22", "node"),
 ]:
     if all(map(shutil.which, programs)):
         config.available_features.add(feature)

@@ -5,25 +5,20 @@
 #include "Support/Output.h"
 #include "Support/Report.h"
 #include "Support/Summary.h"
-#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/SmallString.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
 using namespace quantopt;
 
-static std::string makeIdentifier(StringRef stem) {
-  std::string name = stem.str();
-  std::ranges::replace_if(name, std::not_fn(isAlnum), '_');
-  return name.empty() || isDigit(name.front()) ? "model_" + name : name;
-}
-
 int main(int argc, char **argv) {
   hideLibraryFlags();
   ModelFlags modelFlags;
   InputFlags inputFlags;
+  CalibrationFlags calibration;
   CompileFlags compileFlags;
   cl::opt<std::string> output(
-      "o", cl::desc("FILE.o or FILE.so, with FILE.h beside it"),
+      "o", cl::desc("FILE.o, .obj, .so or .wasm, with FILE.h beside it"),
       cl::value_desc("file"), cl::init("-"), cl::cat(getCategory()));
   cl::opt<std::string> name(
       "name", cl::desc("The prefix of the C functions (default: FILE's stem)"),
@@ -45,7 +40,7 @@ int main(int argc, char **argv) {
                              cl::desc("Keep a decoder's keys and values in the "
                                       "state, where they grow in place"),
                              cl::cat(getCategory()));
-  ReportFlag report;
+  ReportFlag reportFlag;
   cl::opt<bool> isQuiet("quiet", cl::desc("Print no summary"),
                         cl::cat(getCategory()));
   parseCommandLine(argc, argv, "Compiles a quantized model to native code\n");
@@ -58,31 +53,43 @@ int main(int argc, char **argv) {
   else if (output != "-")
     options.name = makeIdentifier(sys::path::stem(output));
 
+  bool stopsEarly = emit.getNumOccurrences() != 0;
+  std::string extension = sys::path::extension(output).lower();
+  bool isLinked = extension == ".so" || extension == ".wasm";
   Model model = modelFlags.load(inputFlags.getAll());
+  if (stopsEarly && reportFlag.isSet())
+    fail("--report describes a whole compilation, which --emit cuts short");
+  if (!stopsEarly && !isLinked && extension != ".o" && extension != ".obj")
+    fail("expected -o FILE.o or -o FILE.so, or else --emit; FILE.obj and "
+         "FILE.wasm are for Windows and the web");
+  if (extension == ".wasm" && target.empty())
+    options.target = "wasm32";
+  if (isLinked &&
+      StringRef(options.target).starts_with("wasm") != (extension == ".wasm"))
+    fail("a WebAssembly module is FILE.wasm, and any other library FILE.so");
+
+  Report report;
+  model = calibration.apply(model, report.errors);
   inputFlags.apply(model, options);
-  if (emit.getNumOccurrences() != 0) {
-    if (report.isSet())
-      fail("--report describes a whole compilation, which --emit cuts short");
+  if (stopsEarly) {
     writeFiles(OutputFile{output, orFail(model.print(emit, options))},
                modelFlags.path);
     return 0;
   }
-  std::string extension = sys::path::extension(output).lower();
-  if (extension != ".o" && extension != ".so")
-    fail("expected -o FILE.o or -o FILE.so, or else --emit");
-
-  report.listen(options);
+  if (reportFlag.isSet())
+    report.listen(options);
   CompiledModel compiled = compileWithProgress(model, options);
   SmallString<128> headerPath(output);
   sys::path::replace_extension(headerPath, ".h");
   std::vector<OutputFile> files;
-  files.push_back({output, extension == ".so"
-                               ? orFail(compiled.linkSharedLibrary())
-                               : std::move(compiled.object)});
+  files.push_back({output, isLinked ? orFail(compiled.linkSharedLibrary())
+                                    : std::move(compiled.object)});
   files.push_back({std::string(headerPath), compiled.header});
-  if (report.isSet())
-    files.push_back(report.write(compiled, modelFlags.path));
+  if (reportFlag.isSet())
+    files.push_back(
+        {reportFlag.path, report.format(compiled, modelFlags.path)});
   if (!isQuiet)
     files.push_back({"-", summarize(compiled)});
   writeFiles(files, modelFlags.path);
+  return 0;
 }

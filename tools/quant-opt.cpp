@@ -49,4 +49,5 @@ int main(int argc, char **argv) {
   if (mlir::failed(mlir::MlirOptMain(os, std::move(*input), registry, config)))
     return 1;
   writeFiles(output); // As with mlir-opt, it may be the input.
+  return 0;
 }

@@ -188,7 +188,7 @@ static std::vector<Array> makeInputs(std::vector<Input> given,
       continue;
     }
     conform(given[index], info, flags);
-    sizes.read(info, given[index].array);
+    sizes.read(info, given[index].array.shape);
     arrays.push_back(std::move(given[index].array));
   }
   return arrays;
@@ -281,7 +281,9 @@ int main(int argc, char **argv) {
   CompileOptions options = flags.compile.get();
   options.exportLayers = flags.isProfiled();
   options.keepTensors = flags.keepsTensors();
-  flags.report.listen(options);
+  Report report;
+  if (flags.report.isSet())
+    report.listen(options);
   std::vector<Input> given;
   flags.fixed.apply(model, options);
   RunSizes sizes(options);
@@ -291,13 +293,22 @@ int main(int argc, char **argv) {
 
   std::vector<Array> inputs =
       makeInputs(std::move(given), compiled, flags, sizes);
-  Runner runner(compiled, inputs, sizes.get(compiled), flags.threads);
+  Runner runner(compiled, flags.threads);
+  std::vector<int64_t> ranged = sizes.get(compiled);
+  std::vector<Array> results;
+  for (TensorInfo info : compiled.outputs) {
+    info.shape = runner.getOutputShape(results.size(), ranged);
+    results.push_back(Array::zeros(info));
+  }
+  auto getBytes = [](Array &array) -> void * { return array.bytes.data(); };
+  runner.setArrays(map_to_vector(inputs, getBytes),
+                   map_to_vector(results, getBytes), ranged.data());
   bool keepsState = flags.state.getNumOccurrences() != 0;
   if (keepsState)
     loadState(flags.state, compiled, runner);
   runner.run();
   std::vector<NamedTensor> outputs;
-  for (auto [info, array] : zip_equal(compiled.outputs, runner.getOutputs()))
+  for (auto [info, array] : zip_equal(compiled.outputs, results))
     outputs.push_back({info, array});
   std::string printed;
   std::vector<OutputFile> files;
@@ -315,7 +326,8 @@ int main(int argc, char **argv) {
     printed += formatProfile(compiled.layers, times, flags.profile);
   }
   if (flags.report.isSet())
-    files.push_back(flags.report.write(compiled, flags.model.path, times));
+    files.push_back(
+        {flags.report.path, report.format(compiled, flags.model.path, times)});
   files.push_back({"-", printed});
   writeFiles(files, flags.model.path);
   return differs ? differenceStatus : 0;

@@ -14,6 +14,7 @@ int main(int argc, char **argv) {
   mlir::registerAsmPrinterCLOptions();
   ModelFlags modelFlags;
   InputFlags inputFlags;
+  CalibrationFlags calibration;
   cl::opt<bool> import("import", cl::Required,
                        cl::desc("Translate a model to qgraph MLIR"),
                        cl::cat(getCategory()));
@@ -33,9 +34,11 @@ int main(int argc, char **argv) {
                               cl::cat(getCategory()));
   parseCommandLine(argc, argv, "Imports a model as qgraph MLIR\n");
 
-  Model model = modelFlags.load(inputFlags.getAll());
+  std::vector<LayerError> errors;
+  Model model = calibration.apply(modelFlags.load(inputFlags.getAll()), errors);
   CompileOptions options;
   inputFlags.apply(model, options);
   writeFiles(OutputFile{output, orFail(model.print(Stage::Imported, options))},
              modelFlags.path);
+  return 0;
 }

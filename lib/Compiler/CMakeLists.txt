@@ -1,5 +1,6 @@
 add_quant_opt_library(Compiler
   Bindings.cpp
+  Calibrate.cpp
   CodeGen.cpp
   Compile.cpp
   CpuFeatures.cpp
@@ -16,6 +17,7 @@ add_quant_opt_library(Compiler
   LargeWeights.cpp
   Link.cpp
   Load.cpp
+  Observer.cpp
   Pipelines.cpp
   Ranges.cpp
   Schedules.cpp
@@ -23,6 +25,7 @@ add_quant_opt_library(Compiler
   State.cpp
   Suspects.cpp
   TargetFixes.cpp
+  Variants.cpp
   WideArithmetic.cpp
   LINK_LIBS QuantOptImport QuantOptTransforms QuantOptConversion
             QuantOptSchedule QuantOptDeprecated)

@@ -18,8 +18,8 @@ namespace {
 /// One trip of a copy of the model through the phases, which run in order.
 class Compilation {
 public:
-  Compilation(Model::Impl &model, const CompileOptions &options)
-      : model(model), options(options), lock(model.mutex),
+  Compilation(Model::Impl &model, CompileOptions options)
+      : model(model), options(std::move(options)), lock(model.mutex),
         errors(&model.context, model.fileName) {}
   ~Compilation();
 
@@ -28,6 +28,8 @@ public:
   LogicalResult schedule();
   LogicalResult lower();
   LogicalResult translate(bool isForObject);
+  /// All of the above, for each CPU that the options name.
+  LogicalResult generate(bool isForObject);
 
   FailureOr<std::string> print(Stage stage);
   FailureOr<CompiledModel> compile();
@@ -49,7 +51,7 @@ private:
   }
 
   Model::Impl &model;
-  const CompileOptions &options;
+  CompileOptions options;
   std::scoped_lock<std::mutex> lock;
   ErrorCollector errors;
   OwningOpRef<ModuleOp> module;
@@ -175,6 +177,9 @@ LogicalResult Compilation::createMachine(CompileOptions &resolved) {
 
 LogicalResult Compilation::schedule() {
   report("generating kernels");
+  if (llvm::is_contained(options.cpu, ','))
+    return emitError(UnknownLoc::get(&model.context),
+                     "each CPU has a schedule of its own, so name one");
   CompileOptions resolved = options;
   if (failed(createMachine(resolved)))
     return failure();
@@ -234,6 +239,37 @@ LogicalResult Compilation::translate(bool isForObject) {
   return success();
 }
 
+LogicalResult Compilation::generate(bool isForObject) {
+  constexpr size_t mostCpus = 16;
+  auto refuse = [&] { return emitError(UnknownLoc::get(&model.context)); };
+  auto cpus = llvm::to_vector_of<std::string>(llvm::split(options.cpu, ','));
+  if (cpus.size() > mostCpus || (cpus.size() > 1 && options.edgesInWorkspace))
+    return refuse()
+           << "more than " << mostCpus
+           << " CPUs, or several with --edges-in-workspace, are unsupported";
+  std::vector<Variant> variants;
+  for (const std::string &cpu : cpus) {
+    options.cpu = cpu;
+    if (failed(optimize()) || failed(schedule()) || failed(lower()) ||
+        failed(translate(isForObject && cpus.size() == 1)))
+      return failure();
+    if (cpus.size() == 1)
+      return success();
+    if (!canCheckCpu(*machine))
+      return refuse() << "several CPUs are unsupported for " << result.target
+                      << ", where a program cannot ask what its CPU has";
+    variants.push_back(
+        {std::exchange(result, {}), std::move(llvmModule), std::move(machine)});
+    // They would say the same again.
+    options.warn = options.note = options.explainFold = nullptr;
+  }
+  Variant joined = joinVariants(std::move(variants));
+  result = std::move(joined.model);
+  llvmModule = std::move(joined.code);
+  machine = std::move(joined.machine);
+  return success();
+}
+
 FailureOr<std::string> Compilation::emitCode(bool asAssembly) {
   auto fail = [&](llvm::Error error) {
     return emitError(UnknownLoc::get(&model.context),
@@ -262,6 +298,15 @@ FailureOr<std::string> Compilation::print(Stage stage) {
       return failure();
     return printModule(/*withLocations=*/true);
   }
+  if (stage == Stage::LLVM || stage == Stage::Assembly) {
+    if (failed(generate(/*isForObject=*/false)))
+      return failure();
+    if (stage == Stage::Assembly)
+      return emitCode(/*asAssembly=*/true);
+    std::string text;
+    llvm::raw_string_ostream(text) << *llvmModule;
+    return text;
+  }
   // Only code needs static shapes.
   if (failed(stage == Stage::Info || stage == Stage::Graph
                  ? optimize(OpenShape::TakesDefault)
@@ -279,20 +324,11 @@ FailureOr<std::string> Compilation::print(Stage stage) {
     return printModule(/*withLocations=*/true);
   if (failed(lower()))
     return failure();
-  if (stage == Stage::Lowered)
-    return printModule(/*withLocations=*/false);
-  if (failed(translate(/*isForObject=*/false)))
-    return failure();
-  if (stage == Stage::Assembly)
-    return emitCode(/*asAssembly=*/true);
-  std::string text;
-  llvm::raw_string_ostream(text) << *llvmModule;
-  return text;
+  return printModule(/*withLocations=*/false);
 }
 
 FailureOr<CompiledModel> Compilation::compile() {
-  if (failed(optimize()) || failed(schedule()) || failed(lower()) ||
-      failed(translate(/*isForObject=*/true)))
+  if (failed(generate(/*isForObject=*/true)))
     return failure();
   FailureOr<std::string> object = emitCode(/*asAssembly=*/false);
   if (failed(object))

@@ -141,6 +141,8 @@ quantopt::getRequiredFeatures(const TargetMachine &machine) {
     for (StringRef feature : armFeatures)
       if (has(machine, feature))
         names.emplace_back(feature);
+  if (machine.getTargetTriple().isWasm() && has(machine, "simd128"))
+    names.emplace_back("simd128");
   if (machine.getTargetTriple().isRISCV())
     for (const SubtargetFeatureKV &row :
          machine.getMCSubtargetInfo()->getEnabledProcessorFeatures())
@@ -152,6 +154,8 @@ quantopt::getRequiredFeatures(const TargetMachine &machine) {
 
 bool quantopt::isTested(const TargetMachine &machine) {
   const Triple &triple = machine.getTargetTriple();
+  if (triple.isWasm())
+    return has(machine, "simd128");
   if (!triple.isOSBinFormatELF())
     return false;
   if (triple.isRISCV())
@@ -165,6 +169,13 @@ bool quantopt::isTested(const TargetMachine &machine) {
   if (has(machine, "mclass"))
     return has(machine, "thumb2") || !has(machine, "v8m");
   return has(machine, "aclass") && has(machine, "neon");
+}
+
+bool quantopt::canCheckCpu(const TargetMachine &machine) {
+  // Linux answers for AArch64's ID registers; other systems would stop the
+  // program.
+  const Triple &triple = machine.getTargetTriple();
+  return triple.isX86() || (triple.isAArch64() && triple.isOSLinux());
 }
 
 void quantopt::compileForAnyCpu(Function &function,
@@ -238,8 +249,7 @@ void quantopt::emitCpuCheck(Function &function, const TargetMachine &machine) {
   IRBuilder<> b(BasicBlock::Create(function.getContext(), "", &function));
   if (triple.isX86())
     checkX86(b, getEnabled<CpuidBit>(cpuidBits, machine));
-  // Linux answers for these registers; other systems would stop the program.
-  if (triple.isAArch64() && triple.isOSLinux())
+  else if (canCheckCpu(machine))
     for (const IdField &row : getEnabled<IdField>(idFields, machine)) {
       Value *fields = callAssembly(b, b.getInt64Ty(),
                                    "mrs $0, " + row.systemRegister, "=r");

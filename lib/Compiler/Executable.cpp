@@ -41,16 +41,22 @@ struct Executable::Impl {
   const char *(*errorText)(int) = nullptr;
 };
 
+std::vector<std::string>
+quantopt::findMissingFeatures(const CompiledModel &model) {
+  llvm::StringMap<bool> host = llvm::sys::getHostCPUFeatures();
+  std::vector<std::string> missing = model.requiredFeatures;
+  std::erase_if(missing, [&](const std::string &feature) {
+    return !host.contains(feature) || host.lookup(feature);
+  });
+  return missing;
+}
+
 static llvm::Error checkHost(const CompiledModel &model) {
   if (!llvm::Triple(model.target)
            .isCompatibleWith(llvm::Triple(llvm::sys::getProcessTriple())))
     return llvm::createStringError("cannot run code for " + model.target +
                                    " here");
-  llvm::StringMap<bool> host = llvm::sys::getHostCPUFeatures();
-  auto missing = llvm::filter_to_vector(
-      model.requiredFeatures, [&](const std::string &feature) {
-        return host.contains(feature) && !host.lookup(feature);
-      });
+  std::vector<std::string> missing = findMissingFeatures(model);
   if (missing.empty())
     return llvm::Error::success();
   return llvm::createStringError("cannot run code for '" + model.cpu +

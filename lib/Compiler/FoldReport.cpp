@@ -65,6 +65,9 @@ std::string quantopt::describeFloatLayers(ModuleOp module,
   std::string text = fmt::format(
       "{} of {} convolutions and matmuls stay in float", floats, layers);
   if (!fusesCasts(module, options))
-    return text + "; --fold=integer fuses those that are quantized";
-  return options.explainFold ? text : text + "; --explain-folds says why";
+    text += "; --fold=integer fuses those that are quantized";
+  else if (!options.explainFold)
+    text += "; --explain-folds says why";
+  return floats == layers ? text + "; --calibrate quantizes a float model"
+                          : text;
 }

@@ -274,6 +274,8 @@ std::vector<std::string>
 getRequiredFeatures(const llvm::TargetMachine &machine);
 /// Whether `./dev emulate` runs code for this family of CPUs.
 bool isTested(const llvm::TargetMachine &machine);
+/// Whether a program can ask which of them its CPU has.
+bool canCheckCpu(const llvm::TargetMachine &machine);
 /// Keeps those instruction sets out of `function`, where they can be checked.
 void compileForAnyCpu(llvm::Function &function,
                       const llvm::TargetMachine &machine);
@@ -285,6 +287,23 @@ void emitCpuCheck(llvm::Function &function, const llvm::TargetMachine &machine);
 /// Adds `NAME_describe` and `NAME_cpu_supported`.
 void addSelfDescription(llvm::Module &module, const CompiledModel &model,
                         const llvm::TargetMachine &machine);
+
+// Variants.cpp
+
+/// A model's code for one CPU.
+struct Variant {
+  CompiledModel model;
+  std::unique_ptr<llvm::Module> code;
+  std::unique_ptr<llvm::TargetMachine> machine;
+};
+
+/// One that runs the best of `variants` that the CPU has.
+Variant joinVariants(std::vector<Variant> variants);
+
+// Executable.cpp
+
+/// The features that `model` needs and this CPU lacks.
+std::vector<std::string> findMissingFeatures(const CompiledModel &model);
 
 // KeepTensors.cpp
 

@@ -2,8 +2,11 @@
 
 #include "Internal.h"
 
+#include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
+#include "llvm/TargetParser/Triple.h"
 
+#include <dlfcn.h>
 #include <fstream>
 #include <sys/mman.h>
 
@@ -40,11 +43,25 @@ struct MemoryFile {
 };
 } // namespace
 
+/// A wheel has the linker among its tools, beside this code.
+static ErrorOr<std::string> findLinker() {
+  if (Dl_info own; dladdr(reinterpret_cast<void *>(findLinker), &own) != 0)
+    if (auto tools = sys::findProgramByName(
+            "quant-tools", sys::path::parent_path(own.dli_fname)))
+      return tools;
+  if (auto linker =
+          sys::findProgramByName("ld.lld", {QUANT_OPT_LLVM_TOOLS_DIR}))
+    return linker;
+  return sys::findProgramByName("ld.lld");
+}
+
 Result<std::string> CompiledModel::linkSharedLibrary() const {
-  ErrorOr<std::string> linker =
-      sys::findProgramByName("ld.lld", {QUANT_OPT_LLVM_TOOLS_DIR});
-  if (!linker)
-    linker = sys::findProgramByName("ld.lld");
+  Triple triple(target);
+  if (!triple.isOSBinFormatELF() && !triple.isWasm())
+    return makeError(
+        "linking for " + target +
+        " is unsupported; write an object, for that system's linker");
+  ErrorOr<std::string> linker = findLinker();
   if (!linker)
     return makeError("a shared library needs ld.lld, which is not installed");
 
@@ -56,9 +73,14 @@ Result<std::string> CompiledModel::linkSharedLibrary() const {
     if (error)
       return makeError("cannot write a temporary file: " + error.message());
 
-  int status = sys::ExecuteAndWait(
-      *linker, {*linker, "-shared", input.path, "-o", "-"},
-      /*Env=*/std::nullopt, {StringRef(), output.path, log.path});
+  SmallVector<StringRef> arguments{"ld.lld", "-shared"};
+  if (triple.isWasm())
+    arguments = {"wasm-ld", "--no-entry", "--export-dynamic",
+                 "--export=__heap_base", "--strip-all"};
+  arguments.append({input.path, "-o", "-"});
+  int status = sys::ExecuteAndWait(*linker, arguments,
+                                   /*Env=*/std::nullopt,
+                                   {StringRef(), output.path, log.path});
   FailureOr<std::string> result = (status == 0 ? output : log).read();
   if (failed(result))
     return makeError("cannot read what ld.lld wrote");

@@ -42,17 +42,29 @@ static bool hasExtension(const llvm::MemoryBuffer &file, StringRef extension) {
       .equals_insensitive(extension);
 }
 
+/// As "<stdin>" is, so that only the contents tell the format.
+static bool isUnnamed(const llvm::MemoryBuffer &file) {
+  StringRef name = file.getBufferIdentifier();
+  return name.starts_with("<") && name.ends_with(">");
+}
+
+// It opens with the tag of a node, and has that of an op, which no text has.
+static bool isBinaryGraphDef(const llvm::MemoryBuffer &file) {
+  return hasExtension(file, ".pb") ||
+         (isUnnamed(file) && file.getBuffer().starts_with("\n") &&
+          file.getBuffer().contains('\x12'));
+}
+
 // An ONNX model opens with the tag of its version, which no text does.
 bool Source::isONNX() const {
-  return hasExtension(*file, ".onnx") ||
-         (file->getBufferIdentifier() == standardInputName &&
-          file->getBuffer().starts_with("\x08"));
+  return (hasExtension(*file, ".onnx") && !isBytecode(*file)) ||
+         (isUnnamed(*file) && file->getBuffer().starts_with("\x08"));
 }
 
 bool Source::isMLIR() const {
   return !isTFLite() && !isONNX() &&
          (isBytecode(*file) || hasExtension(*file, ".mlir") ||
-          file->getBufferIdentifier() == standardInputName);
+          (isUnnamed(*file) && !isBinaryGraphDef(*file)));
 }
 
 OwningOpRef<ModuleOp> Source::import(MLIRContext *context,
@@ -91,7 +103,7 @@ OwningOpRef<ModuleOp> Source::import(MLIRContext *context,
       return refuse("--from and --to cut a model as it is imported, not MLIR");
     return parseMLIR(dropByteOrderMark(bytes), fileName, context);
   }
-  if (hasExtension(*file, ".pb"))
+  if (isBinaryGraphDef(*file))
     return qgraph::importGraphDef(bytes, /*isText=*/false, cut, context, fix);
   if (hasExtension(*file, ".pbtxt"))
     return qgraph::importGraphDef(dropByteOrderMark(bytes), /*isText=*/true,

@@ -152,6 +152,8 @@ void quantopt::applyTargetFixes(Function &function,
   if (triple.isX86() || triple.isAArch64())
     return;
   dropFences(function);
+  if (triple.isWasm())
+    return;
   expandExtremes(function);
   if (triple.isRISCV())
     return;

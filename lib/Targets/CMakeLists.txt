@@ -13,5 +13,6 @@ add_quant_opt_library(Targets INTERNAL
   Scaler.cpp
   Target.cpp
   Thumb1.cpp
+  Wasm.cpp
   X86.cpp
   LINK_LIBS QuantOptDialect)

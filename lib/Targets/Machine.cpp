@@ -18,11 +18,19 @@ using namespace llvm;
 static void initializeTargets() {
   static std::once_flag once;
   std::call_once(once, [] {
-    InitializeAllTargetInfos();
-    InitializeAllTargets();
-    InitializeAllTargetMCs();
-    InitializeAllAsmPrinters();
-    InitializeAllAsmParsers();
+  // Only these, so that a static link leaves out the others.
+#define INITIALIZE(NAME)                                                       \
+  LLVMInitialize##NAME##TargetInfo();                                          \
+  LLVMInitialize##NAME##Target();                                              \
+  LLVMInitialize##NAME##TargetMC();                                            \
+  LLVMInitialize##NAME##AsmPrinter();                                          \
+  LLVMInitialize##NAME##AsmParser()
+    INITIALIZE(AArch64);
+    INITIALIZE(ARM);
+    INITIALIZE(RISCV);
+    INITIALIZE(WebAssembly);
+    INITIALIZE(X86);
+#undef INITIALIZE
   });
 }
 
@@ -50,6 +58,8 @@ static bool isKnownFeature(const MCSubtargetInfo &subtarget, StringRef flag) {
 /// soft-float ABI leaves the FPU switched off.
 static std::vector<std::string> getAbiFeatures(const Triple &triple,
                                                StringRef cpu) {
+  if (triple.isWasm())
+    return {"+simd128"};
   if (triple.isRISCV()) {
     // Linux takes RV64GC for granted, and a microcontroller RV32IMAC.
     if (triple.isOSLinux())
@@ -59,8 +69,12 @@ static std::vector<std::string> getAbiFeatures(const Triple &triple,
       features.insert(features.end(), {"+m", "+a", "+c"});
     return features;
   }
-  if ((triple.isARM() || triple.isThumb()) && triple.isOSBinFormatELF() &&
-      !triple.isHardFloatABI() && !triple.isAndroid())
+  if (!triple.isARM() && !triple.isThumb())
+    return {};
+  // Android's own compiler takes it for granted.
+  if (triple.isAndroid())
+    return {"+neon"};
+  if (triple.isOSBinFormatELF() && !triple.isHardFloatABI())
     return {"-fpregs"};
   return {};
 }
@@ -96,16 +110,16 @@ mlir::qgraph::createTargetMachine(StringRef tripleName, StringRef cpu,
   Triple triple(tripleName);
   std::string message;
   const Target *target = TargetRegistry::lookupTarget(triple, message);
-  if (!target)
+  if (triple.getArch() == Triple::UnknownArch)
     return createStringError("unknown target '" + tripleName + "'");
-
-  if (!triple.isLittleEndian() ||
+  if (!target || !triple.isLittleEndian() ||
       !(triple.isX86_64() || triple.isAArch64() || triple.isRISCV() ||
-        triple.isARM() || triple.isThumb()) ||
+        triple.isARM() || triple.isThumb() ||
+        triple.getArch() == Triple::wasm32) ||
       triple.isX32() || triple.getArch() == Triple::aarch64_32)
-    return createStringError(
-        "the target '" + tripleName +
-        "' is unsupported: it must be little-endian x86-64, Arm or RISC-V");
+    return createStringError("the target '" + tripleName +
+                             "' is unsupported: it must be little-endian "
+                             "x86-64, Arm, RISC-V or wasm32");
 
   // LLVM would warn about a name that it does not know, and carry on.
   std::unique_ptr<MCSubtargetInfo> generic(
@@ -113,6 +127,9 @@ mlir::qgraph::createTargetMachine(StringRef tripleName, StringRef cpu,
   std::vector<std::string> flags = getAbiFeatures(triple, cpu);
   if (triple.isRISCV() && cpu == "generic")
     cpu = triple.isArch64Bit() ? "generic-rv64" : "generic-rv32";
+  // No Mac with an Arm CPU is older.
+  if (triple.isAArch64() && triple.isMacOSX() && cpu == "generic")
+    cpu = "apple-m1";
   if (cpu == "native") {
     if (triple.getArch() != Triple(sys::getProcessTriple()).getArch())
       return createStringError("this machine's CPU does not run " + tripleName);
@@ -139,7 +156,8 @@ mlir::qgraph::createTargetMachine(StringRef tripleName, StringRef cpu,
         triple, *std::unique_ptr<MCSubtargetInfo>(target->createMCSubtargetInfo(
                     triple, cpu, join(flags, ","))));
   std::unique_ptr<TargetMachine> machine(target->createTargetMachine(
-      triple, cpu, join(flags, ","), options, Reloc::PIC_));
+      triple, cpu, join(flags, ","), options,
+      triple.isWasm() ? Reloc::Static : Reloc::PIC_));
   if (triple.getArch() == Triple::x86_64 &&
       !machine->getMCSubtargetInfo()->checkFeatures("+64bit,+sse2"))
     return createStringError("CPU '" + cpu + "' is below the x86-64 baseline");

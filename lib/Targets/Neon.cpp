@@ -1,4 +1,4 @@
-//===- Neon.cpp - AArch64 without a dot product ---------------------------===//
+//===- Neon.cpp - NEON without a dot product ------------------------------===//
 
 #include "AArch64.h"
 
@@ -25,7 +25,7 @@ public:
 
   // A pixel's inputs take two registers, and there are products in flight.
   bool fits(Tile tile) const override {
-    constexpr int64_t temporaries = 8;
+    int64_t temporaries = target.registers / 4;
     return (tile.pixels + 1) * tile.vectors + temporaries <= target.registers;
   }
 
@@ -57,17 +57,51 @@ struct NeonTarget : AArch64Target {
     add<WideningMicrokernel>(/*addsInWords=*/false);
   }
 };
+
+class Neon32Scaler : public RoundingShiftScaler {
+  using RoundingShiftScaler::RoundingShiftScaler;
+
+  Value multiplyHigh(KernelBuilder &b, Value lhs, Value rhs) const override {
+    return b.call("llvm.arm.neon.vqrdmulh", b.getI32Type(), {lhs, rhs});
+  }
+  Value shiftRounding(KernelBuilder &b, Value values,
+                      Value amounts) const override {
+    return b.call("llvm.arm.neon.vrshifts", b.getI32Type(), {values, amounts});
+  }
+};
+
+/// The same instructions under other names, with half the registers.
+struct Neon32Target : Target {
+  Neon32Target()
+      : Target("neon32", llvm::Triple::arm, "+neon", /*lanes=*/4,
+               /*registers=*/16) {
+    add<WideningMicrokernel>(/*addsInWords=*/true);
+    add<WideningMicrokernel>(/*addsInWords=*/false);
+    add<SingleTermMicrokernel>(FactorKind::Words);
+  }
+
+  std::unique_ptr<Scaler> createScaler(const Requantization &requantization,
+                                       bool exactIfNegative) const override {
+    if (requantization.method == RescaleMethod::TwoStep)
+      return std::make_unique<Neon32Scaler>(requantization, exactIfNegative);
+    return Target::createScaler(requantization, exactIfNegative);
+  }
+};
 } // namespace
 
 Values WideningMicrokernel::step(KernelBuilder &b, Tile tile, ValueRange sums,
                                  ArrayRef<Address> pixels,
                                  LoadWeightsFn loadWeights) const {
+  bool is64Bit = target.architecture == llvm::Triple::aarch64;
   auto multiplyHalf = [&](Value inputs, Value weights, int64_t half) {
     Value lhs = b.slice(inputs, half * halfBytes, halfBytes);
     Value rhs = b.slice(weights, half * halfBytes, halfBytes);
-    return b.call("llvm.aarch64.neon.smull", b.getI16Type(), {lhs, rhs});
+    return b.call(is64Bit ? "llvm.aarch64.neon.smull" : "llvm.arm.neon.vmulls",
+                  b.getI16Type(), {lhs, rhs});
   };
   auto accumulate = [&](Value sum, Value words) -> Value {
+    if (!is64Bit)
+      return b.call("llvm.arm.neon.vpadals", b.getI32Type(), {sum, words});
     return arith::AddIOp::create(
         b, sum, b.call("llvm.aarch64.neon.saddlp", b.getI32Type(), words));
   };
@@ -95,5 +129,10 @@ Values WideningMicrokernel::step(KernelBuilder &b, Tile tile, ValueRange sums,
 
 const Target &qexec::getNeonTarget() {
   static const NeonTarget target;
+  return target;
+}
+
+const Target &qexec::getNeon32Target() {
+  static const Neon32Target target;
   return target;
 }

@@ -17,9 +17,12 @@ Target::Target(StringRef name, llvm::Triple::ArchType architecture,
 }
 
 bool Target::runsOn(const llvm::MCSubtargetInfo &cpu) const {
+  // Code for the A profile may be in either instruction set.
+  const llvm::Triple &triple = cpu.getTargetTriple();
+  bool isOwn = architecture == triple.getArch() ||
+               (architecture == llvm::Triple::arm && triple.isThumb());
   return architecture == llvm::Triple::UnknownArch ||
-         (architecture == cpu.getTargetTriple().getArch() &&
-          cpu.checkFeatures(requiredFeatures));
+         (isOwn && cpu.checkFeatures(requiredFeatures));
 }
 
 // The form in which LLVM recognises a CPU's own pairwise multiply-add.
@@ -107,7 +110,8 @@ ArrayRef<const Target *> qexec::getTargets() {
   static const auto targets = [] {
     SmallVector<const Target *> all(getX86Targets());
     all.append({&getI8mmTarget(), &getNeonDotTarget(), &getNeonTarget(),
-                &getHeliumTarget(), &getDspTarget(), &getThumb1Target()});
+                &getNeon32Target(), &getWasmTarget(), &getHeliumTarget(),
+                &getDspTarget(), &getThumb1Target()});
     llvm::append_range(all, getScalarTargets());
     all.push_back(&getPortableTarget());
     return all;

@@ -131,6 +131,8 @@ ArrayRef<const Target *> getX86Targets();
 const Target &getI8mmTarget();
 const Target &getNeonDotTarget();
 const Target &getNeonTarget();
+const Target &getNeon32Target();
+const Target &getWasmTarget();
 const Target &getHeliumTarget();
 const Target &getDspTarget();
 const Target &getThumb1Target();

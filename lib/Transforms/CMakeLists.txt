@@ -25,6 +25,7 @@ add_quant_opt_library(Transforms
   HoistFromLoops.cpp
   InferShapes.cpp
   InferSizes.cpp
+  InsertFakeQuant.cpp
   IntegerProducts.cpp
   LowerFakeQuant.cpp
   RangeCodes.cpp

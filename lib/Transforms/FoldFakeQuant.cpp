@@ -33,7 +33,8 @@ getTypeOfLevels(Operation *op, std::optional<int64_t> axis,
            steps.getValues<float>(), zeroPoints.getValues<int32_t>())) {
     if (!std::isnormal(step) || step < 0)
       return {};
-    channels.push_back({step, zeroPoint, range, /*isSigned=*/range.min < 0});
+    channels.push_back({step, zeroPoint, range, /*isSigned=*/range.min < 0,
+                        range.max > 255 ? 16U : 8U});
   }
   return getQuantizedType(b.getContext(), channels, axis);
 }
@@ -46,7 +47,9 @@ replaceWithCasts(OpT op, FoldBuilder &b, std::optional<int64_t> axis,
                  function_ref<Levels(ImplicitLocOpBuilder &)> getLevels) {
   if (!evaluateIfConstant(op.getMin()) || !evaluateIfConstant(op.getMax()))
     return Outcome::refused("the range arrives at run time");
-  if (op.getNumBits() < 2 || op.getNumBits() > 8)
+  bool isWords =
+      std::is_same_v<OpT, FakeQuantScaledOp> && op.getNumBits() == 16 && !axis;
+  if (op.getNumBits() < 2 || (op.getNumBits() > 8 && !isWords))
     return Outcome::refused("a quantized type has from 2 to 8 bits");
   Type element = getTypeOfLevels(op, axis, getLevels);
   if (!element)

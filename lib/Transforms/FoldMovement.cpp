@@ -13,8 +13,7 @@
 using namespace mlir;
 using namespace mlir::qgraph;
 
-/// The operands whose elements `op` copies or selects; none if it computes.
-static OperandRange getMovedOperands(Operation *op) {
+OperandRange qgraph::getMovedOperands(Operation *op) {
   OperandRange operands = op->getOperands();
   if (auto concat = dyn_cast<ConcatOp>(op))
     return concat.getInputs();

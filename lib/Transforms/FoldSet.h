@@ -85,6 +85,9 @@ Outcome absorbAnyClamp(QuantizeOp op, FoldBuilder &b);
 Outcome quantizeBeforeMaxPool(QuantizeOp op, FoldBuilder &b);
 void addFakeQuantFolds(FoldSet &folds);
 
+/// The operands whose elements `op` copies or selects; none if it computes.
+OperandRange getMovedOperands(Operation *op);
+
 /// Whether every stored value of `type` comes back from a trip through float32.
 bool survivesFloat(Type type);
 

@@ -96,19 +96,22 @@ static Outcome fuse(QuantizableOpInterface op, FoldBuilder &b) {
 // op(dequantize(x), dequantize(w)) -> op(x, w) * (sx * sw), where no quantize
 // can take the sums.
 static Outcome multiplyIntegers(WeightedSumOpInterface op, FoldBuilder &b) {
-  SmallVector<Value> operands(op->getOperands());
-  if (isQuantized(op.getInput()) ||
-      !op.getWeights().getType().hasStaticShape() ||
-      findStoredOperands(cast<QuantizableOpInterface>(*op), operands).kind ==
-          Outcome::Kind::Refused)
+  auto inputCast = op.getInput().getDefiningOp<DequantizeOp>();
+  auto weightCast = op.getWeights().getDefiningOp<DequantizeOp>();
+  if (!inputCast || !weightCast ||
+      getQuantizedAxis(inputCast.getInput().getType()) ||
+      isQuantizedTo16Bits(weightCast.getInput()) ||
+      !matchPattern(weightCast.getInput(), m_Constant()))
     return Outcome::skipped();
+  std::array<Value, 2> operands{inputCast.getInput(), weightCast.getInput()};
   Quantization input = getQuantization(operands[0].getType());
-  if (!matchPattern(operands[1], m_Constant()) ||
+  // The kernels take words as they are stored.
+  if ((input.bits == 16 && (!input.isSigned || input.zeroPoint != 0)) ||
       !haveExactSums(op, input, operands[1]))
     return Outcome::skipped();
 
   Operation *sums = op->clone();
-  sums->setOperands(ArrayRef(operands).take_front(2));
+  sums->setOperands(ArrayRef<Value>(operands));
   sums->removeAttr("clamp");
   sums->getResult(0).setType(
       cast<TensorType>(op->getResultTypes()[0]).clone(b.getI32Type()));

@@ -48,7 +48,7 @@ static bool extend(ChannelAffine &affine) {
   return true;
 }
 
-static int64_t getChannelAxis(WeightedSumOpInterface op) {
+int64_t qgraph::getChannelAxis(WeightedSumOpInterface op) {
   return op.getWeightLayout() == WeightLayout::OHWI
              ? 0
              : std::ssize(getDims(op.getWeights())) - 1;

@@ -15,6 +15,9 @@ struct ChannelAffine {
   Value result;
 };
 
+/// The axis of the weights that counts the output channels.
+int64_t getChannelAxis(WeightedSumOpInterface op);
+
 /// Fails if the bias is not a constant. The weights' shape must be static.
 FailureOr<ChannelAffine> readChannelAffine(WeightedSumOpInterface op);
 

@@ -1,8 +1,9 @@
-"""Runs the op cases on each family of CPUs under QEMU. They must give this machine's bytes."""
+"""Runs the op cases on each family of CPUs, emulated. They must give this machine's bytes."""
 
 import json
 import os
 import re
+import shlex
 import struct
 import subprocess
 import sys
@@ -26,6 +27,7 @@ class Family:
     flags: str
     compiler: str
     emulator: str
+    link_flags: str = "-nostartfiles -e start -lm"
 
 
 def cortex_m(triple, cpu, board, vectors=0, code=0x1000, ram=0x20000000):
@@ -87,6 +89,12 @@ FAMILIES = {
     "rv32-v": riscv(32, has_vectors=True),
     "rv64": riscv(64, has_vectors=False),
     "rv64-v": riscv(64, has_vectors=True),
+    "wasm": Family(
+        "--target=wasm32",
+        "clang-22 --target=wasm32",
+        "node " + shlex.quote(str(RUNNER.with_name("run-wasm.mjs"))),
+        "-nostdlib -Wl,--entry=start",
+    ),
 }
 
 
@@ -99,7 +107,7 @@ class Failure(Exception):
 
 
 def call(command, *more, input=None):
-    words = [*command.split(), *more]
+    words = [*shlex.split(command), *more]
     try:
         done = subprocess.run(words, input=input, capture_output=True, timeout=600)
     except subprocess.TimeoutExpired:
@@ -139,8 +147,8 @@ def run_on(family, runner, model, flags, frames, wanted, folder):
         "-o",
         folder / "m.o",
     )
-    link = f"{family.compiler} -nostartfiles -e start -o"
-    call(link, folder / "program", runner, folder / "m.o", "-lm")
+    objects = runner, folder / "m.o"
+    call(family.compiler, *objects, *family.link_flags.split(), "-o", folder / "program")
     sizes = [len(frames), len(frames[0]), len(wanted), *(len(x.data) for x in frames[0] + wanted)]
     message = struct.pack(f"<{len(sizes)}I", *sizes)
     message += b"".join(array.data for inputs in frames for array in inputs)

@@ -1,4 +1,4 @@
-//===- run-model.c - Runs a model under QEMU ------------------------------===//
+//===- run-model.c - Runs a model under QEMU or Node ----------------------===//
 //
 // It makes its own system calls, so that it needs no C library. On a Cortex-M
 // it is the whole firmware, and the macro RAM gives the start of 4 MiB of
@@ -41,7 +41,22 @@ void *memset(void *to, int byte, size_t size) {
   return to;
 }
 
-#ifdef RAM
+#if defined(__wasm__)
+
+// run-wasm.mjs defines these.
+__attribute__((import_name("leave"))) void leave(int status);
+__attribute__((import_name("move"))) long move(int isOutput, char *bytes,
+                                               long size);
+
+/// Garbage. The last that is allocated ends where memory does.
+static void *allocate(long size, long alignment) {
+  enum { Page = 65536 };
+  long pages = size / Page + 1;
+  long end = ((long)__builtin_wasm_memory_grow(0, pages) + pages) * Page;
+  return memset((void *)((end - size) / alignment * alignment), 0xa5, size);
+}
+
+#elif defined(RAM)
 
 static long semihost(long number, long a, long b, long c) {
   long block[] = {a, b, c};

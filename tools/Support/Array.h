@@ -108,6 +108,11 @@ Array makeRandomArray(const TensorInfo &info, std::mt19937_64 &random);
 llvm::Expected<Array> parseNpy(llvm::StringRef file);
 std::string formatNpy(const Array &array);
 
+// Npz.cpp
+
+/// The arrays that `numpy.savez` was given without a name have none.
+llvm::Expected<std::vector<Binding>> readNpz(const std::string &path);
+
 } // namespace quantopt
 
 #endif // QUANT_OPT_TOOLS_SUPPORT_ARRAY_H

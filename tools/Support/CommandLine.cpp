@@ -3,6 +3,7 @@
 #include "Support/CommandLine.h"
 
 #include "Support/Output.h"
+#include "Support/Summary.h"
 #include "Support/Values.h"
 #include "mlir/IR/AsmState.h"
 #include "mlir/Pass/PassManager.h"
@@ -50,6 +51,23 @@ Model ModelFlags::load(ArrayRef<std::string> inputFlags) const {
   for (StringRef flag : inputFlags)
     options.given.push_back(flag.split('=').first.str());
   return orFail(Model::load(path, options));
+}
+
+Model CalibrationFlags::apply(const Model &model,
+                              std::vector<LayerError> &errors) const {
+  if (samples.getNumOccurrences() == 0) {
+    if (ranges.getNumOccurrences() != 0 || !keepFloat.empty() ||
+        !keepInt16.empty())
+      fail(
+          "--calibrate-ranges, --keep-float and --keep-int16 need --calibrate");
+    return model;
+  }
+  return quantizeWithProgress(model,
+                              {orFail(readNpz(samples), samples),
+                               ranges,
+                               {keepFloat.begin(), keepFloat.end()},
+                               {keepInt16.begin(), keepInt16.end()}},
+                              errors);
 }
 
 std::vector<std::string> InputFlags::getAll() const {

@@ -48,6 +48,33 @@ struct ModelFlags {
       llvm::cl::value_desc("name"), llvm::cl::cat(getCategory())};
 };
 
+struct CalibrationFlags {
+  /// `model` itself unless there are samples. `errors` gets the layers that are
+  /// quantized.
+  Model apply(const Model &model, std::vector<LayerError> &errors) const;
+
+  llvm::cl::opt<std::string> samples{
+      "calibrate",
+      llvm::cl::desc(
+          "Quantize a float model, from an array of samples for each input"),
+      llvm::cl::value_desc("samples.npz"), llvm::cl::cat(getCategory())};
+  llvm::cl::opt<RangeMethod> ranges{
+      "calibrate-ranges",
+      llvm::cl::desc("How a tensor's range follows from the samples"),
+      llvm::cl::init(QuantizeOptions().ranges),
+      llvm::cl::values(
+          clEnumValN(RangeMethod::LeastSquares, "least-squares",
+                     "The least squared error (default)"),
+          clEnumValN(RangeMethod::MinMax, "min-max", "All that was seen")),
+      llvm::cl::cat(getCategory())};
+  llvm::cl::list<std::string> keepFloat{
+      "keep-float", llvm::cl::desc("Leave this layer in float"),
+      llvm::cl::value_desc("name"), llvm::cl::cat(getCategory())};
+  llvm::cl::list<std::string> keepInt16{
+      "keep-int16", llvm::cl::desc("Give this layer a 16-bit input"),
+      llvm::cl::value_desc("name"), llvm::cl::cat(getCategory())};
+};
+
 struct InputFlags {
   bool isSet() const { return !getAll().empty() || !dimensions.empty(); }
   std::vector<std::string> getAll() const;
@@ -76,6 +103,14 @@ struct ExplainFlag {
       "explain-folds",
       llvm::cl::desc("Report each fold made or refused, with the reason"),
       llvm::cl::cat(getCategory())};
+};
+
+struct ReportFlag {
+  bool isSet() const { return !path.empty(); }
+
+  llvm::cl::opt<std::string> path{
+      "report", llvm::cl::desc("Write a page on layers, folds and memory"),
+      llvm::cl::value_desc("file.html"), llvm::cl::cat(getCategory())};
 };
 
 enum class Edges : uint8_t { Model, Quantized };
@@ -122,7 +157,8 @@ struct CompileFlags {
           clEnumValN(Kernels::Loops, "loops", "Plain loops")),
       llvm::cl::cat(getCategory())};
   llvm::cl::opt<std::string> cpu{
-      "cpu", llvm::cl::desc("The CPU, as LLVM names it (default: native)"),
+      "cpu",
+      llvm::cl::desc("The CPU, as LLVM names it, or several (default: native)"),
       llvm::cl::value_desc("name"), llvm::cl::init("native"),
       llvm::cl::cat(getCategory())};
   llvm::cl::list<std::string> features{

@@ -9,7 +9,8 @@
 
 namespace quantopt {
 
-/// Prints an `error:` line for each message, and exits with status 1.
+/// Prints an `error:` line for each message, and exits with status 1. The
+/// Python module has its own, which raises.
 [[noreturn]] void fail(const Error &error);
 [[noreturn]] void fail(const llvm::Twine &message);
 

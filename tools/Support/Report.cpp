@@ -179,9 +179,22 @@ static std::string writeFolds(ArrayRef<std::string> folds,
   return html + "</ul>\n";
 }
 
-void ReportFlag::listen(CompileOptions &options) {
-  if (!isSet())
-    return;
+static std::string writeErrors(ArrayRef<LayerError> errors) {
+  if (errors.empty())
+    return "";
+  std::string html = R"(<h2>Quantization error</h2>
+<p>What rounding its own input and weights does to each layer on the samples, the noisiest first.</p>
+<table>
+<tr><th>Name<th class="number">Signal to noise, dB
+)";
+  for (const auto &[name, ratio] : errors)
+    html += fmt::format(R"(<tr><td>{}<td class="number">{:.1f})"
+                        "\n",
+                        escape(name), ratio);
+  return html + "</table>\n";
+}
+
+void Report::listen(CompileOptions &options) {
   options.explainFold = [this,
                          print = options.explainFold](const std::string &line) {
     folds.push_back(line);
@@ -190,8 +203,8 @@ void ReportFlag::listen(CompileOptions &options) {
   };
 }
 
-OutputFile ReportFlag::write(const CompiledModel &model, StringRef modelPath,
-                             ArrayRef<double> times) const {
+std::string Report::format(const CompiledModel &model, StringRef modelPath,
+                           ArrayRef<double> times) const {
   std::string html =
       fmt::format(R"(<!doctype html>
 <html lang="en">
@@ -203,7 +216,7 @@ OutputFile ReportFlag::write(const CompiledModel &model, StringRef modelPath,
 <pre>{2}</pre>
 )",
                   escape(modelPath), style.str(), escape(summarize(model)));
-  return {path, html + writeEdges(model) + drawWorkspace(model) +
-                    writeLayers(model.layers, times) +
-                    writeFolds(folds, modelPath)};
+  return html + writeEdges(model) + drawWorkspace(model) +
+         writeLayers(model.layers, times) + writeErrors(errors) +
+         writeFolds(folds, modelPath);
 }

@@ -21,14 +21,14 @@ RunSizes::RunSizes(CompileOptions &options) {
   });
 }
 
-void RunSizes::read(const TensorInfo &input, const Array &array) {
-  for (auto [name, size] : zip(input.sizeNames, array.shape))
+void RunSizes::read(const TensorInfo &input, std::span<const int64_t> shape) {
+  for (auto [name, size] : zip(input.sizeNames, shape))
     if (!name.empty())
       sizes.try_emplace(name, size);
-  if (TensorInfo expected = resize(input); expected.shape != array.shape)
+  if (TensorInfo expected = resize(input);
+      !std::ranges::equal(expected.shape, shape))
     fail(fmt::format("input '{}': expected {}, got {}", input.name,
-                     formatType(expected),
-                     formatType(array.shape, array.type)));
+                     formatType(expected), formatType(shape, input.type)));
 }
 
 std::vector<int64_t> RunSizes::get(const CompiledModel &compiled) const {

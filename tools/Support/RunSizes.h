@@ -9,14 +9,16 @@
 
 namespace quantopt {
 
-/// Its methods exit with an error if sizes contradict each other.
+/// Its methods fail if sizes contradict each other.
 class RunSizes {
 public:
+  RunSizes() = default;
   /// Takes out of `options` the sizes of the dimensions that have a range too.
   explicit RunSizes(CompileOptions &options);
 
-  /// Learns the sizes from an array for `input` of a compiled model.
-  void read(const TensorInfo &input, const Array &array);
+  /// Learns the sizes from the shape of an array for `input` of a compiled
+  /// model.
+  void read(const TensorInfo &input, std::span<const int64_t> shape);
   /// One for each range; its largest where nothing has told.
   std::vector<int64_t> get(const CompiledModel &compiled) const;
   /// `input` with the shape that it has in this run.

@@ -6,7 +6,7 @@
 using namespace llvm;
 using namespace quantopt;
 
-constexpr unsigned maxThreads = 1024;
+constexpr int64_t maxThreads = 1024;
 
 static void parallelFor(void *pool, ThreadPool::Task task, void *context,
                         size_t count) {
@@ -23,29 +23,30 @@ static sys::OwningMemoryBlock allocate(size_t bytes, StringRef what) {
   return block;
 }
 
-Runner::Runner(const CompiledModel &compiled, ArrayRef<Array> inputs,
-               std::vector<int64_t> sizes, unsigned threads)
-    : executable(orFail(compiled.load())), sizes(std::move(sizes)) {
-  if (threads == 0 || threads > maxThreads)
+Runner::Runner(const CompiledModel &compiled, int64_t threads)
+    : executable(orFail(compiled.load())) {
+  if (threads < 1 || threads > maxThreads)
     fail("--threads: expected a number from 1 to " + Twine(maxThreads) +
          ", got " + Twine(threads));
   pool.reset(pthreadpool_create(threads));
   if (!pool)
     fail("cannot start " + Twine(threads) + " threads");
-  threadPool = {parallelFor, pool.get(), threads};
-
-  for (const Array &input : inputs)
-    inputPointers.push_back(input.bytes.data());
-  inputPointers.push_back(this->sizes.data());
-  outputs.reserve(compiled.outputs.size());
-  for (TensorInfo info : compiled.outputs) {
-    info.shape = orFail(executable.getOutputShape(outputs.size(), this->sizes));
-    outputPointers.push_back(
-        outputs.emplace_back(Array::zeros(info)).bytes.data());
-  }
+  threadPool = {parallelFor, pool.get(), static_cast<size_t>(threads)};
   workspace = allocate(compiled.workspaceSize, "workspace");
   state = allocate(compiled.stateSize, "state");
-  executable.resetState(state.base());
+  resetState();
+}
+
+std::vector<int64_t> Runner::getOutputShape(size_t output,
+                                            ArrayRef<int64_t> sizes) const {
+  return orFail(executable.getOutputShape(output, sizes));
+}
+
+void Runner::setArrays(ArrayRef<const void *> inputs, ArrayRef<void *> outputs,
+                       const int64_t *sizes) {
+  inputPointers.assign(inputs.begin(), inputs.end());
+  inputPointers.push_back(sizes);
+  outputPointers.assign(outputs.begin(), outputs.end());
   outputPointers.push_back(state.base());
 }
 

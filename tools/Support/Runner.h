@@ -3,19 +3,24 @@
 #ifndef QUANT_OPT_TOOLS_SUPPORT_RUNNER_H
 #define QUANT_OPT_TOOLS_SUPPORT_RUNNER_H
 
-#include "Array.h"
-
+#include "quant-opt/Compiler/Compiler.h"
+#include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/Memory.h"
 
 #include <pthreadpool.h>
 
 namespace quantopt {
 
-/// Its methods exit with an error if the model fails.
+/// Its methods fail if the model does.
 class Runner {
 public:
-  Runner(const CompiledModel &compiled, llvm::ArrayRef<Array> inputs,
-         std::vector<int64_t> sizes, unsigned threads);
+  Runner(const CompiledModel &compiled, int64_t threads);
+
+  std::vector<int64_t> getOutputShape(size_t output,
+                                      llvm::ArrayRef<int64_t> sizes) const;
+  /// For the runs that follow. The caller keeps them all.
+  void setArrays(llvm::ArrayRef<const void *> inputs,
+                 llvm::ArrayRef<void *> outputs, const int64_t *sizes);
 
   void run();
   void runLayer(size_t layer);
@@ -25,12 +30,10 @@ public:
 
   /// It starts with the initial values.
   void *getState() const { return state.base(); }
-  llvm::ArrayRef<Array> getOutputs() const { return outputs; }
+  void resetState() { executable.resetState(state.base()); }
 
 private:
   Executable executable;
-  std::vector<int64_t> sizes;
-  std::vector<Array> outputs;
   std::vector<const void *> inputPointers;
   std::vector<void *> outputPointers;
   llvm::sys::OwningMemoryBlock workspace, state;

@@ -71,8 +71,15 @@ std::string quantopt::summarize(const CompiledModel &model) {
          listLayers("on plain loops", model.layers, isOnLoops);
 }
 
-CompiledModel quantopt::compileWithProgress(const Model &model,
-                                            CompileOptions options) {
+std::string quantopt::makeIdentifier(StringRef stem) {
+  std::string name = stem.str();
+  std::ranges::replace_if(name, std::not_fn(isAlnum), '_');
+  return name.empty() || isDigit(name.front()) ? "model_" + name : name;
+}
+
+/// Calls `work` with `options`, whose progress a terminal then shows.
+template <typename Options, typename Fn>
+static auto showProgress(Options &options, Fn work) {
   using Clock = std::chrono::steady_clock;
   constexpr StringLiteral clearLine = "\r\x1b[K";
   Clock::time_point start = Clock::now();
@@ -82,10 +89,28 @@ CompiledModel quantopt::compileWithProgress(const Model &model,
       isShown = Clock::now() - start > std::chrono::milliseconds(500);
       if (isShown)
         errs() << clearLine << phase
-               << (share > 0 ? fmt::format(" {:.0f}%", 100 * share) : "...");
+               << (share > 0
+                       ? fmt::format(
+                             " [{:20}] {:.0f}%",
+                             std::string(static_cast<size_t>(20 * share), '#'),
+                             100 * share)
+                       : "...");
     };
-  Result<CompiledModel> compiled = model.compile(options);
+  auto result = work();
+  options.progress = nullptr;
   if (isShown)
     errs() << clearLine;
-  return orFail(std::move(compiled));
+  return orFail(std::move(result));
+}
+
+CompiledModel quantopt::compileWithProgress(const Model &model,
+                                            CompileOptions options) {
+  return showProgress(options, [&] { return model.compile(options); });
+}
+
+Model quantopt::quantizeWithProgress(const Model &model,
+                                     QuantizeOptions options,
+                                     std::vector<LayerError> &errors) {
+  return showProgress(options,
+                      [&] { return model.quantize(options, &errors); });
 }

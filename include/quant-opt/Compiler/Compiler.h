@@ -177,6 +177,7 @@ struct CompileOptions {
   /// An LLVM triple; by default this machine's, or that of a Cortex-M `cpu`.
   std::string target;
   /// An LLVM CPU name, or "native". With a `target` that means its baseline.
+  /// With commas between several, the code runs the best that the CPU has.
   std::string cpu = "native";
   /// A list such as "+avxvnni,-fma".
   std::string features;
@@ -309,7 +310,8 @@ private:
 };
 
 struct CompiledModel {
-  /// Links `object` into a shared library, by running `ld.lld`.
+  /// Links `object` into a shared library, or a WebAssembly module, by running
+  /// LLVM's linker.
   Result<std::string> linkSharedLibrary() const;
   /// Loads `object`. Fails if this CPU lacks an instruction that it may use.
   Result<Executable> load() const;
@@ -356,6 +358,29 @@ struct CompiledModel {
   std::vector<SizeRange> ranges;
 };
 
+/// How a tensor's range follows from the values that were seen.
+enum class RangeMethod : uint8_t { MinMax, LeastSquares };
+
+struct QuantizeOptions {
+  /// For each input, its samples along a new first axis. If an input's own
+  /// first size is 1 or open, the samples may take the place of that axis.
+  std::vector<Binding> samples;
+  RangeMethod ranges = RangeMethod::LeastSquares;
+  /// Convolutions and matmuls, by name, that stay in float or take 16-bit
+  /// inputs.
+  std::vector<std::string> keepFloat, keepInt16;
+  /// As in `CompileOptions`.
+  std::function<void(std::string_view, double)> progress;
+};
+
+/// What quantizing a layer's input and weights does to its sums, on the
+/// samples.
+struct LayerError {
+  std::string name;
+  /// In decibels.
+  double signalToNoise;
+};
+
 enum class Format : uint8_t { TFLite, ONNX, GraphDef };
 
 /// The operators that a format's importer takes, sorted.
@@ -370,7 +395,7 @@ public:
   static Result<Model> load(const std::string &path,
                             const LoadOptions &options = {});
   /// `fileName` appears in errors, and its extension tells the formats that
-  /// have no magic number.
+  /// have no magic number. With a name in angle brackets, the contents do.
   static Result<Model> parse(std::string_view bytes,
                              const std::string &fileName,
                              const LoadOptions &options = {});
@@ -396,6 +421,11 @@ public:
   Result<std::string> print(Stage stage,
                             const CompileOptions &options = {}) const;
   Result<CompiledModel> compile(const CompileOptions &options = {}) const;
+
+  /// A model whose convolutions and matmuls multiply integers. Its inputs and
+  /// outputs stay as they are. `errors` gets those layers, the noisiest first.
+  Result<Model> quantize(const QuantizeOptions &options,
+                         std::vector<LayerError> *errors = nullptr) const;
 
   struct Impl;
 

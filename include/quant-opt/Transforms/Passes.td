@@ -103,6 +103,24 @@ def FuseQDQPass : Pass<"fuse-qdq", "::mlir::func::FuncOp"> {
   let dependentDialects = ["::mlir::qgraph::QGraphDialect"];
 }
 
+def InsertFakeQuantPass : Pass<"insert-fake-quant", "::mlir::func::FuncOp"> {
+  let summary = "Choose the tensors of a float graph that become integers";
+  let description = [{
+    Each convolution and matmul with constant weights gets fake quantization on its
+    input, and on its weights with a range for each channel. So do the sums, pools
+    and activations between such layers, so that `--fuse-qdq` leaves no floats there.
+    Results that reach no such layer stay in float, and are not rounded.
+
+    An activation's range is left empty, with the attribute `qgraph.uncalibrated`,
+    for [calibration](calibration.md) to fill in.
+  }];
+  let options = [
+    ListOption<"keepFloat", "keep-float", "std::string", "Layers that stay in float">,
+    ListOption<"keepInt16", "keep-int16", "std::string", "Layers whose input has 16 bits">
+  ];
+  let dependentDialects = ["::mlir::qgraph::QGraphDialect"];
+}
+
 def DropQDQPass : Pass<"drop-qdq", "::mlir::func::FuncOp"> {
   let summary = "Remove quantization, to give the float model back";
   let description = [{
