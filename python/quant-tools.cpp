@@ -1,0 +1,32 @@
+//===- quant-tools.cpp - The tools and the linker as one program ----------===//
+#include "lld/Common/Driver.h"
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/Support/Path.h"
+
+LLD_HAS_DRIVER(elf)
+LLD_HAS_DRIVER(wasm)
+
+// The build gives these names to the tools' `main` functions.
+int runCompile(int argc, char **argv);
+int runOpt(int argc, char **argv);
+int runRun(int argc, char **argv);
+int runTranslate(int argc, char **argv);
+
+static int runLinker(int argc, char **argv) {
+  return lld::lldMain(
+             llvm::ArrayRef(argv, argc), llvm::outs(), llvm::errs(),
+             {{lld::Gnu, &lld::elf::link}, {lld::Wasm, &lld::wasm::link}})
+      .retCode;
+}
+
+// The name that it is called by chooses.
+int main(int argc, char **argv) {
+  auto *run = llvm::StringSwitch<int (*)(int, char **)>(
+                  llvm::sys::path::filename(argv[0]))
+                  .Case("quant-compile", runCompile)
+                  .Case("quant-opt", runOpt)
+                  .Case("quant-run", runRun)
+                  .Case("quant-translate", runTranslate)
+                  .Default(runLinker);
+  return run(argc, argv);
+}
