@@ -35,6 +35,7 @@ nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS Module.cpp Network.cpp)
 add_to_wheel(_core)
 
 add_executable(quant-tools quant-tools.cpp)
+target_compile_options(quant-tools PRIVATE --include=${CMAKE_CURRENT_SOURCE_DIR}/Tools.h)
 foreach(tool Compile Opt Run Translate)
   string(TOLOWER quant-${tool}.cpp name)
   set(source ${PROJECT_SOURCE_DIR}/tools/${name})

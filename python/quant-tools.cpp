@@ -1,16 +1,12 @@
 //===- quant-tools.cpp - The tools and the linker as one program ----------===//
+#include "Tools.h"
+
 #include "lld/Common/Driver.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/Path.h"
 
 LLD_HAS_DRIVER(elf)
 LLD_HAS_DRIVER(wasm)
-
-// The build gives these names to the tools' `main` functions.
-int runCompile(int argc, char **argv);
-int runOpt(int argc, char **argv);
-int runRun(int argc, char **argv);
-int runTranslate(int argc, char **argv);
 
 static int runLinker(int argc, char **argv) {
   return lld::lldMain(

@@ -11,6 +11,21 @@
 using namespace llvm;
 using namespace quantopt;
 
+/// Whether `output` is to be linked. FILE.wasm implies its target.
+static bool readExtension(StringRef output, std::string &target) {
+  std::string extension = sys::path::extension(output).lower();
+  if (extension == ".o" || extension == ".obj")
+    return false;
+  if (extension != ".so" && extension != ".wasm")
+    fail("expected -o FILE.o or -o FILE.so, or else --emit; FILE.obj and "
+         "FILE.wasm are for Windows and the web");
+  if (extension == ".wasm" && target.empty())
+    target = "wasm32";
+  if (target.starts_with("wasm") != (extension == ".wasm"))
+    fail("a WebAssembly module is FILE.wasm, and any other library FILE.so");
+  return true;
+}
+
 int main(int argc, char **argv) {
   hideLibraryFlags();
   ModelFlags modelFlags;
@@ -54,19 +69,10 @@ int main(int argc, char **argv) {
     options.name = makeIdentifier(sys::path::stem(output));
 
   bool stopsEarly = emit.getNumOccurrences() != 0;
-  std::string extension = sys::path::extension(output).lower();
-  bool isLinked = extension == ".so" || extension == ".wasm";
   Model model = modelFlags.load(inputFlags.getAll());
   if (stopsEarly && reportFlag.isSet())
     fail("--report describes a whole compilation, which --emit cuts short");
-  if (!stopsEarly && !isLinked && extension != ".o" && extension != ".obj")
-    fail("expected -o FILE.o or -o FILE.so, or else --emit; FILE.obj and "
-         "FILE.wasm are for Windows and the web");
-  if (extension == ".wasm" && target.empty())
-    options.target = "wasm32";
-  if (isLinked &&
-      StringRef(options.target).starts_with("wasm") != (extension == ".wasm"))
-    fail("a WebAssembly module is FILE.wasm, and any other library FILE.so");
+  bool isLinked = !stopsEarly && readExtension(output, options.target);
 
   Report report;
   model = calibration.apply(model, report.errors);

@@ -129,9 +129,10 @@ LogicalResult Calibration::chooseTensors() {
   CompileOptions shapes =
       model.module ? CompileOptions() : getOptionsFor(samples);
   FailureOr<std::vector<GivenInput>> given = matchInputs(model, shapes);
-  if (failed(given) ||
-      !(module = model.instantiate(*given, shapes, OpenShape::Stays,
-                                   [](const Twine &) {})))
+  if (succeeded(given))
+    module = model.instantiate(*given, shapes, OpenShape::Stays,
+                               [](const Twine &) {});
+  if (!module)
     return failure();
   PassManager pm(&model.context);
   pm.addPass(createInferShapesPass());

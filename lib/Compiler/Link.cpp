@@ -2,6 +2,7 @@
 
 #include "Internal.h"
 
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
 #include "llvm/TargetParser/Triple.h"
@@ -43,11 +44,15 @@ struct MemoryFile {
 };
 } // namespace
 
-/// A wheel has the linker among its tools, beside this code.
+/// A wheel has the linker among its tools, beside the module or the program
+/// that holds this code.
 static ErrorOr<std::string> findLinker() {
-  if (Dl_info own; dladdr(reinterpret_cast<void *>(findLinker), &own) != 0)
-    if (auto tools = sys::findProgramByName(
-            "quant-tools", sys::path::parent_path(own.dli_fname)))
+  Dl_info module{.dli_fname = ""};
+  dladdr(reinterpret_cast<void *>(findLinker), &module);
+  for (const std::string &own :
+       {std::string(module.dli_fname), sys::fs::getMainExecutable("", nullptr)})
+    if (auto tools =
+            sys::findProgramByName("quant-tools", sys::path::parent_path(own)))
       return tools;
   if (auto linker =
           sys::findProgramByName("ld.lld", {QUANT_OPT_LLVM_TOOLS_DIR}))

@@ -112,11 +112,11 @@ mlir::qgraph::createTargetMachine(StringRef tripleName, StringRef cpu,
   const Target *target = TargetRegistry::lookupTarget(triple, message);
   if (triple.getArch() == Triple::UnknownArch)
     return createStringError("unknown target '" + tripleName + "'");
-  if (!target || !triple.isLittleEndian() ||
-      !(triple.isX86_64() || triple.isAArch64() || triple.isRISCV() ||
-        triple.isARM() || triple.isThumb() ||
-        triple.getArch() == Triple::wasm32) ||
-      triple.isX32() || triple.getArch() == Triple::aarch64_32)
+  bool hasKernels = triple.isX86_64() || triple.isAArch64() ||
+                    triple.isRISCV() || triple.isARM() || triple.isThumb() ||
+                    triple.getArch() == Triple::wasm32;
+  if (!target || !hasKernels || !triple.isLittleEndian() || triple.isX32() ||
+      triple.getArch() == Triple::aarch64_32)
     return createStringError("the target '" + tripleName +
                              "' is unsupported: it must be little-endian "
                              "x86-64, Arm, RISC-V or wasm32");

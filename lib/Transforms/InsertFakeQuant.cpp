@@ -102,8 +102,8 @@ void Sites::feed(Value tensor) {
     // The table starts after what the op before it absorbs.
     while (source.hasOneUse() && isAbsorbed(*source.user_begin()))
       source = source.user_begin()->getResult(0);
-    if (Operation *before = findSource(source).getDefiningOp();
-        before && isa<QuantizableOpInterface>(before))
+    if (isa_and_present<QuantizableOpInterface>(
+            findSource(source).getDefiningOp()))
       require(source, 8);
   } else if (isa<AddOp, AveragePoolOp, MeanOp, MulOp, SubOp>(op)) {
     for (Value operand : operands)

@@ -1,5 +1,6 @@
 import ctypes
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -53,6 +54,17 @@ def test_the_four_tools_are_commands(examples, tmp_path):
     assert "0.99609375" in run_tool("quant-run", graph, f"--input={examples}/digit.npy")
     run_tool("quant-compile", graph, "-o", tmp_path / "net.so")
     assert ctypes.CDLL(tmp_path / "net.so").net_cpu_supported() == 1
+
+
+def test_a_tool_takes_the_linker_from_beside_itself(examples, tmp_path):
+    (tmp_path / "quant_opt.libs").symlink_to(PACKAGE.with_suffix(".libs"))
+    (folder := tmp_path / "package").mkdir()
+    (folder / "quant-tools").write_text("#!/bin/sh\necho linked\n")
+    (folder / "quant-tools").chmod(0o755)
+    copy = shutil.copy(PACKAGE / "quant-tools", folder / "copy")
+    command = ["elsewhere/quant-compile", examples / "digits.tflite", "-o", tmp_path / "net.so"]
+    subprocess.run(command, executable=copy, check=True)
+    assert (tmp_path / "net.so").read_text() == "linked\n"
 
 
 def test_it_needs_only_the_libraries_of_any_linux():

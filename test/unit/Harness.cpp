@@ -35,6 +35,8 @@ std::vector<Backend> harness::getBackends() {
 #else
           {"neon", "generic", "neon", 4},
 #endif
+          {"neon32", "cortex-a9", "neon32", 4, getArmv7()},
+          {"simd128", "generic", "simd128", 4, getWasm()},
           {"helium", "cortex-m55", "helium", 4, getCortexM("cortex-m55")},
           {"dsp", "cortex-m4", "dsp", 1, getCortexM("cortex-m4")},
           {"thumb1", "cortex-m0plus", "thumb1", 1, getCortexM("cortex-m0plus")},

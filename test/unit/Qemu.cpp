@@ -45,6 +45,20 @@ ForeignTarget harness::getRiscv32() {
           "qemu-riscv32 -cpu sifive-e31"};
 }
 
+ForeignTarget harness::getArmv7() {
+  return {"armv7a-linux-gnueabihf",
+          "arm-none-eabi-gcc -mcpu=cortex-a9 -mfloat-abi=hard "
+          "-Wl,--no-enum-size-warning,-z,noexecstack",
+          "qemu-arm -cpu cortex-a9"};
+}
+
+ForeignTarget harness::getWasm() {
+  return {
+      "wasm32", "clang-22 --target=wasm32", "node",
+      "-nostdlib -Wl,--entry=start",
+      std::filesystem::path(RUNNER_SOURCE).replace_filename("run-wasm.mjs")};
+}
+
 static ErrorOr<std::string> findProgram(StringRef command) {
   return sys::findProgramByName(command.split(' ').first);
 }
@@ -86,14 +100,16 @@ static testing::AssertionResult
 linkAndRun(const ForeignTarget &target, const std::string &folder,
            const std::vector<uint8_t> &expected) {
   std::string program = folder + "/program";
-  if (execute(target.compiler + " -nostartfiles -e start",
+  if (execute(target.compiler + " " + target.linkFlags,
               {folder + "/runner.o", folder + "/model.o", "-o", program}) != 0)
     return testing::AssertionFailure() << "it did not link";
   std::string input = folder + "/input";
   std::string output = folder + "/output";
   std::filesystem::remove(output);
+  SmallVector<StringRef> files{target.script, program};
+  erase(files, "");
   if (int status =
-          execute(target.emulator, {program}, {input, output, /*warnings=*/""}))
+          execute(target.emulator, files, {input, output, /*warnings=*/""}))
     return testing::AssertionFailure() << "it ended with status " << status;
   auto result = MemoryBuffer::getFile(output);
   if (!result || (*result)->getBuffer() != toStringRef(expected))

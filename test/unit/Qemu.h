@@ -12,6 +12,9 @@ namespace harness {
 /// A triple, and the commands that link and run a program for it.
 struct ForeignTarget {
   std::string triple, compiler, emulator;
+  std::string linkFlags = "-nostartfiles -e start";
+  /// A file that the emulator takes before the program, or empty.
+  std::string script;
 
   bool isInstalled() const;
 };
@@ -20,6 +23,9 @@ ForeignTarget getAArch64();
 /// Firmware on one of QEMU's boards, which has no guard pages.
 ForeignTarget getCortexM(const std::string &cpu);
 ForeignTarget getRiscv32();
+ForeignTarget getArmv7();
+/// Node takes the place of QEMU.
+ForeignTarget getWasm();
 
 /// Links `model`, which has one output, and runs it.
 testing::AssertionResult

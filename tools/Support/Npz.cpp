@@ -15,8 +15,10 @@ static Expected<Binding> readEntry(unzFile archive) {
   std::string bytes;
   int count = unzGetCurrentFileInfo64(archive, nullptr, entry.data(),
                                       entry.size(), nullptr, 0, nullptr, 0);
-  StringRef name = entry.c_str();
-  if (count == UNZ_OK && (count = unzOpenCurrentFile(archive)) == UNZ_OK)
+  StringRef name = StringRef(entry).split('\0').first;
+  if (count == UNZ_OK)
+    count = unzOpenCurrentFile(archive);
+  if (count == UNZ_OK)
     for (std::array<char, 1 << 16> piece;
          (count = unzReadCurrentFile(archive, piece.data(), piece.size())) > 0;)
       bytes.append(piece.data(), count);

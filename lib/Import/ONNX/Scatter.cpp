@@ -33,9 +33,9 @@ static Results scatter(Node &node, const Positions &positions) {
   if (node.getElement(0).isInteger(1))
     return node.emitError() << "a reduction of booleans is unsupported";
   if (reduction == "add")
-    return with(std::plus<Formula>());
+    return with(std::plus<>());
   if (reduction == "mul")
-    return with(std::multiplies<Formula>());
+    return with(std::multiplies<>());
   if (reduction == "min" || reduction == "max")
     return with(reduction == "min" ? qgraph::min : qgraph::max);
   return node.emitError() << "unsupported reduction '" << reduction << "'";

@@ -144,9 +144,9 @@ static Results importScatterNd(Node &node) {
       createZeros(node.b, node.b.getLoc(), RankedTensorType::get({}, storage));
   Value zeros = node.apply<BroadcastOp>(
       zero, node.indices(node.getConstantList(2, "a shape")));
-  return {Positions::ofTuples(node, zeros, node[0], 0, placeIndex)
-              .scatter(node, node.withElement(node[1], storage),
-                       std::plus<Formula>())};
+  return {
+      Positions::ofTuples(node, zeros, node[0], 0, placeIndex)
+          .scatter(node, node.withElement(node[1], storage), std::plus<>())};
 }
 
 static Results importOneHot(Node &node) {

@@ -21,8 +21,8 @@ struct SharedState {
 /// Imports a subgraph's operators, which are stored in running order.
 class Scope {
 public:
-  Scope(SharedState &shared, const Subgraph &graph, int depth = 0)
-      : shared(shared), graph(graph), depth(depth) {}
+  Scope(SharedState &shared, Subgraph graph, int depth = 0)
+      : shared(shared), graph(std::move(graph)), depth(depth) {}
 
   /// Gives the positions of the operators that it reports.
   DenseSet<size_t> reportUnsupported(const Selection &selection);
