@@ -76,6 +76,10 @@ static std::vector<std::string> getAbiFeatures(const Triple &triple,
     return {"+neon"};
   if (triple.isOSBinFormatELF() && !triple.isHardFloatABI())
     return {"-fpregs"};
+  // LLVM leaves a named CPU's NEON to the front end.
+  ARM::FPUKind fpu = ARM::getDefaultFPU(cpu, ARM::parseCPUArch(cpu));
+  if (ARM::getFPUNeonSupportLevel(fpu) != ARM::NeonSupportLevel::None)
+    return {"+neon"};
   return {};
 }
 

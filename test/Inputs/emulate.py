@@ -51,7 +51,8 @@ def riscv(bits, has_vectors):
     compiler = "riscv64-linux-gnu-gcc -static"
     if bits == 32:
         compiler = "riscv64-unknown-elf-gcc -march=rv32imac -mabi=ilp32 -nolibc"
-        compiler += " -L/usr/lib/picolibc/riscv64-unknown-elf/lib/rv32imac/ilp32 -Wl,-u,sqrtf -lc"
+        compiler += " -L/usr/lib/picolibc/riscv64-unknown-elf/lib/rv32imac/ilp32"
+        compiler += " -Wl,-u,sqrtf,-u,sqrt -lc"
     cpu = f"rv{bits},v=true,vlen=128,vext_spec=v1.0"
     if not has_vectors:
         cpu = "sifive-e31" if bits == 32 else "sifive-u54"
